@@ -1,0 +1,1 @@
+"""Linkwork: a rigid-body engine built around joints."""

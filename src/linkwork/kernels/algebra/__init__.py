@@ -1,0 +1,1 @@
+"""Vectors, matrices and rotations as values. They also run as plain Python."""

@@ -1,0 +1,216 @@
+"""Runs the stages on a world's tables. It owns all memory that they can reach."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from linkwork.kernels.engine import stages
+from linkwork.kernels.engine.pool import views
+from linkwork.kernels.engine.tables import Tables
+from linkwork.kernels.jit.layout import Rows, allocate
+from linkwork.kernels.jit.target import Compiled, exception
+from linkwork.kernels.records.island import Failure, Island
+from linkwork.kernels.records.readings import Column, Source
+from linkwork.kernels.records.world import BodyKind, News
+
+GROWTH = 1.5
+SPARE = 0.15  # of the arena, left free after planning everything, for islands that edits replace
+
+
+class Report(NamedTuple):
+    """Why `Engine.step` stopped early."""
+
+    failure: Failure  # unless it is NONE, the last step was not taken
+    culprit: int  # of the failure: a joint's row, or minus a body's
+    news: list[tuple[int, int]]  # of the last step: a joint's row, and bits of `News`
+
+
+class Engine(Tables):
+    def __init__(self) -> None:
+        super().__init__()
+        self._address: int = self._memory.ctypes.data
+        self._stages: dict[str, Compiled] = {}
+        self._held: dict[str, Rows] = {}  # the tables that the machine points to
+        self._step: Any = None
+        self._hold("islands", self._memory["islands"], allocate(Island, 1))
+
+    def _hold(self, name: str, slot: Rows, table: Rows) -> None:
+        slot[0] = (table.ctypes.data, len(table))
+        self._held[name] = table
+
+    def _require(self, names: Iterable[str]) -> None:
+        missing = [name for name in names if name not in self._stages]
+        for name, stage in (stages.load(missing) if missing else {}).items():
+            self._stages[name] = stage
+            for record in (self._memory, self._memory["stages"]):
+                if name in (record.dtype.names or ()):
+                    record[name] = stage.address
+
+    def _prepare(self, names: Sequence[str]) -> None:
+        """Load these stages and the ones that the model's options need, and plan the islands."""
+        laws = ["laws"] * (self.axes.count > 1) + ["evaluate"] * bool(self._programs)
+        self._require([*names, *laws])
+        if self._planned:
+            return
+        with self._lock:
+            if not self._try_plan():
+                self._plan_afresh()
+            self._planned = True
+
+    def _try_plan(self) -> bool:
+        try:
+            self._stages["plan"](self._address)
+        except MemoryError:
+            return False
+        return True
+
+    def _plan_afresh(self) -> None:
+        """Drop all islands, with the memory that replaced ones left behind, and plan them again."""
+        machine, memory = self._machine, self._memory
+        bodies, joints = self.bodies.count, self.joints.count
+        least = {
+            "islands": 8,
+            "kinematic": 8,
+            "arena": 256 + 96 * bodies + 128 * joints,
+            "scratch": 256 + 8 * bodies + 32 * joints,
+        }
+        sizes = {name: max(size, len(self._held.get(name, ()))) for name, size in least.items()}
+        while True:
+            self.bodies.rows["island"] = self.joints.rows["island"] = 0
+            machine.island_count = machine.arena.used = 0
+            self._hold("islands", memory["islands"], allocate(Island, sizes["islands"]))
+            self._islands = views(Island, self._held["islands"])
+            self._hold("kinematic", memory["kinematic"], allocate(int, sizes["kinematic"]))
+            for name in ("arena", "scratch"):
+                if len(self._held.get(name, ())) != sizes[name]:
+                    self._hold(name, memory[name]["words"], allocate(int, sizes[name]))
+            if self._try_plan() and machine.arena.used <= (1 - SPARE) * sizes["arena"]:
+                return
+            wanted = {
+                "islands": machine.island_count,
+                "kinematic": machine.kinematic_count,
+                "arena": machine.arena.used / (1 - SPARE),
+                "scratch": machine.scratch.used,
+            }
+            for name, size in wanted.items():
+                if size > sizes[name]:
+                    sizes[name] = int(max(size * (1 + SPARE), sizes[name] * GROWTH))
+
+    def step(self, dt: float, steps: int) -> tuple[int, Report | None]:
+        """Take up to `steps` steps. Gives how many are left, and a report if there is one.
+
+        It returns after some milliseconds at the latest, so that Ctrl-C gets through. A step of
+        length 0 only closes the joints.
+        """
+        if not self._ready:
+            self._prepare(stages.STEPPING)
+            self._step, self._ready = self._stages["step"].call, True
+        machine = self._machine
+        with self._lock:
+            machine.dt = dt
+            machine.steps = steps
+            if error := self._step(self._address):
+                raise exception(error)
+        return machine.steps, self._report() if machine.attention else None
+
+    def _report(self) -> Report:
+        flags = self.joints.rows["news"]
+        news = [(int(row), int(flags[row])) for row in np.flatnonzero(flags)]
+        for row, bits in news:
+            flags[row] = 0
+            if bits & News.BREAK:
+                self.relink_joint(row)
+        return Report(Failure(self._machine.failure), self._machine.culprit, news)
+
+    @property
+    def substeps(self) -> int:
+        """The most that any island took in the last step."""
+        return int(self._machine.substeps)
+
+    def _read(self, source: Source, subject: int, forces: bool) -> None:
+        if not self._ready:
+            if forces:
+                self._prepare(stages.FORCES)
+            else:
+                self._require(["read"])
+        machine = self._machine
+        with self._lock:
+            machine.source, machine.subject, machine.forces = source, subject, forces
+            self._stages["read"](self._address)
+
+    def read_body(self, row: int, *, forces: bool = False) -> Any:
+        """A `BodyReading`, good until the next read."""
+        self._read(Source.BODY, row, forces)
+        return self._machine.body_reading
+
+    def read_joint(self, row: int, *, forces: bool = False) -> Any:
+        """A `JointReading`, good until the next read."""
+        self._read(Source.JOINT, row, forces)
+        return self._machine.joint_reading
+
+    def read_world(self) -> Any:
+        """A `WorldReading`, good until the next read."""
+        self._read(Source.WORLD, 0, self.axes.count > 1)
+        return self._machine.world_reading
+
+    def rank(self) -> tuple[int, int]:
+        """The degrees of freedom and the redundant rows. Also sets each joint's `redundant`."""
+        self._prepare([*stages.FORCES, "rank"])
+        with self._lock:
+            self._stages["rank"](self._address)
+        islands = self._held["islands"]
+        alive = islands[islands["alive"]]
+        dynamic = int(np.count_nonzero(self.bodies.rows["kind"] == BodyKind.DYNAMIC))
+        redundant = int(alive["redundancy"].sum())
+        return 6 * dynamic - int(alive["constraints"].sum()) + redundant, redundant
+
+    @contextmanager
+    def recording(self, columns: Sequence[tuple[int, int, int]], forces: bool) -> Iterator[None]:
+        """Set up the recorder for `Column`s, given as (source, subject, word)."""
+        table = allocate(Column, len(columns))
+        table[:] = list(columns)
+        with self._lock:
+            self._hold("columns", self._memory["recorder"]["columns"], table)
+            self._machine.recorder.forces = forces
+        try:
+            yield
+        finally:
+            self.record_into(np.empty((0, len(columns))))
+
+    def record_into(self, rows: Rows, *, every: int = 0, countdown: int = 0) -> None:
+        """Fill this C-ordered float array from its first row on.
+
+        Steps add a row after `countdown` steps and then one in `every`, while there is room.
+        """
+        recorder = self._machine.recorder
+        with self._lock:
+            self._hold("values", self._memory["recorder"]["values"], rows.reshape(-1))
+            recorder.rows, recorder.every, recorder.countdown = 0, every, countdown or every
+
+    def record(self) -> None:
+        """Add a row for the present state."""
+        self._read(Source.ROW, 0, True)
+
+    @property
+    def recorded(self) -> int:
+        """The rows written since `record_into`."""
+        return int(self._machine.recorder.rows)
+
+    @contextmanager
+    def excursion(self) -> Iterator[None]:
+        """Undo the steps taken inside, bit for bit. Rows recorded there stay."""
+        pools = (self.bodies, self.joints, self.axes)
+        saved = [pool.rows.view(np.uint8).copy() for pool in pools]
+        world, recorder = self.world, self._machine.recorder
+        clock = (world.time, world.time_error, world.steps, world.tick)
+        cadence, recorder.every = recorder.every, 0
+        try:
+            yield
+        finally:
+            for pool, data in zip(pools, saved, strict=True):
+                pool.rows.view(np.uint8)[:] = data
+            world.time, world.time_error, world.steps, world.tick = clock
+            recorder.every = cadence
+            self.relink_world()

@@ -1,0 +1,34 @@
+"""Every stage, by the name that the engine knows it by."""
+
+from collections.abc import Iterable
+
+from linkwork.kernels.jit import loader
+from linkwork.kernels.jit.target import Compiled
+
+# The slowest to build come first, so that the build processes finish together.
+_MODULES = {
+    "plan": "islands.plan",
+    "read": "reads.read",
+    "resolve": "islands.resolve",
+    "laws": "joints.laws",
+    "advance": "realtime.advance",
+    "load": "islands.load",
+    "locate": "islands.locate",
+    "settle": "islands.settle",
+    "step": "realtime.step",
+    "accelerate": "islands.accelerate",
+    "observe": "reads.observe",
+    "rank": "reads.rank",
+    "evaluate": "formulas.evaluate",
+}
+
+FORCES = ("plan", "read", "resolve", "load", "locate", "accelerate", "observe")
+STEPPING = (*FORCES, "advance", "settle", "step")
+
+
+def load(names: Iterable[str] = _MODULES) -> dict[str, Compiled]:
+    """Load these stages, or all of them, compiling the ones that the cache lacks."""
+    wanted = set(names)
+    ordered = [name for name in _MODULES if name in wanted]
+    paths = (f"linkwork.kernels.{_MODULES[name]}:{name}" for name in ordered)
+    return dict(zip(ordered, loader.load(paths), strict=True))

@@ -1,0 +1,1 @@
+"""The kernel toolchain: the only package that touches Numba and llvmlite."""

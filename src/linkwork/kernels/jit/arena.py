@@ -1,0 +1,34 @@
+"""Tables whose size only a kernel knows, cut from one block of memory."""
+
+from linkwork.kernels.jit.declare import T, Table, inline, item_words, kernel, part, recast
+
+ALIGNMENT = 4  # words: one SIMD register
+
+
+class Arena:
+    words: Table[int]
+    used: int
+
+
+@kernel
+def _take(arena: Arena, count: int) -> Table[int]:
+    start = arena.used
+    arena.used = start + count + -count % ALIGNMENT
+    if arena.used > len(arena.words):
+        raise MemoryError
+    words = part(arena.words, start, start + count)
+    for i in range(count):
+        words[i] = 0
+    return words
+
+
+@inline
+def carve(arena: Arena, like: Table[T], count: int) -> Table[T]:
+    """A zeroed table of the type of `like`. A full arena raises, and its owner then grows it."""
+    return recast(_take(arena, count * item_words(like)), like)
+
+
+@inline
+def integers(arena: Arena, count: int) -> Table[int]:
+    """A zeroed table of integers."""
+    return _take(arena, count)

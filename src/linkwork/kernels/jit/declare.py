@@ -1,0 +1,72 @@
+"""The words that kernels are written in. Imports no Numba.
+
+A *value* is a NamedTuple. One of three or four floats is a *vector*, held in a SIMD register, with
+`+ - * /` acting on each part. A *record* is any other annotated class: it lives in a table or
+inside another record, and is always passed by reference. Members of an IntEnum are integers.
+"""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, Generic, NamedTuple, NoReturn, Protocol, TypeVar
+
+T = TypeVar("T")
+
+Ref = Annotated[T, "reference"]
+"""A field that points to a record instead of holding it."""
+
+
+class Inline(NamedTuple):
+    """`Annotated[Table[T], Inline(n)]` is a field that holds its n items in place."""
+
+    length: int
+
+
+class Table(Protocol[T]):
+    """An address and a count. Indices are checked, and cannot be negative."""
+
+    def __len__(self) -> int: ...
+    def __iter__(self) -> Iterator[T]: ...
+    def __getitem__(self, index: int, /) -> T: ...
+    def __setitem__(self, index: int, value: T, /) -> None: ...
+
+
+class Stage(Generic[T]):
+    """The address of a separately compiled kernel that takes one `T`."""
+
+
+def kernel(function: T) -> T:
+    """Mark a function for compiling. The build process replaces this with Numba's decorator."""
+    return function
+
+
+def inline(function: T) -> T:
+    """Like `kernel`, for a small function that is always compiled into its callers."""
+    return function
+
+
+def _compiled_only() -> NoReturn:
+    raise TypeError("this function exists only inside compiled kernels")
+
+
+def run(stage: Stage[T], record: T) -> None:
+    """Call `stage`, and pass on what it raises. A stage that was never loaded raises."""
+    _compiled_only()
+
+
+def part(table: Table[T], start: int, stop: int) -> Table[T]:
+    """The items of `table` from `start` up to `stop`, in place."""
+    _compiled_only()
+
+
+def recast(words: Table[Any], like: Table[T]) -> Table[T]:
+    """The memory of `words`, seen as a table of the same type as `like`."""
+    _compiled_only()
+
+
+def item_words(table: Table[Any]) -> int:
+    """The size of one item of `table`, in words of eight bytes."""
+    _compiled_only()
+
+
+def floats(record: object) -> Table[float]:
+    """The memory of a record, seen as a table of floats."""
+    _compiled_only()

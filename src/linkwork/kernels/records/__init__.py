@@ -1,0 +1,1 @@
+"""The layout of all state, declared once for kernels and for Python."""

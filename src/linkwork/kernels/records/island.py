@@ -1,0 +1,283 @@
+"""An island: bodies that joints tie together, laid out for solving.
+
+It is a working copy. A step loads it from the world's tables, advances it, and stores it only
+when every island has succeeded.
+"""
+
+from enum import IntEnum
+from typing import Annotated, NamedTuple
+
+from linkwork.kernels.algebra.rotations import Frame, Quat, Twist, Wrench
+from linkwork.kernels.algebra.vectors import Mat3, Vec3
+from linkwork.kernels.jit.declare import Inline, Ref, Stage, Table
+from linkwork.kernels.records.formula import Evaluation
+from linkwork.kernels.records.system import System
+from linkwork.kernels.records.world import Pace, World
+
+
+class Node:
+    """A body in its principal frame. One that is not dynamic has no inverse mass."""
+
+    body: int
+    first_end: int  # its part of `Island.ends`
+    last_end: int
+    hub: int  # for a body with very many joints, its two unknowns' place in `Island.hubs`; or -1
+    inverse_mass: float
+    inverse_moments: Vec3
+    pose: Frame
+    velocity: Vec3
+    momentum: Vec3  # angular, in world axes
+    spin: Vec3
+    mobility: Mat3  # the inverse of the inertia tensor, in world axes
+    load: Wrench  # all that is applied, gravity too
+    start: Frame  # the state at the start of the substep
+    start_velocity: Vec3
+    start_momentum: Vec3
+    mode: Twist
+
+
+class Chart(IntEnum):
+    """Ways to measure a child's frame from its parent's in up to three coordinates."""
+
+    POINT = 0  # the offset in world axes
+    SLIDE = 1  # the offset in the parent's axes
+    LENGTH = 2
+    TWIST = 3  # swing and twist; this and the later ones are angular
+    CARDAN = 4
+    CONE = 5
+    SPIN = 6  # the small turn since the last substep, in the parent's axes
+
+
+class Group(IntEnum):
+    """Which of its joint's directions a block covers. A coupling has a block on either side."""
+
+    LINEAR = 0
+    ANGULAR = 1
+    RADIAL = 2
+    LEADER = 3
+    FOLLOWER = 4
+
+
+class Block:
+    """Up to three coordinates between two nodes, and their gradient.
+
+    Linear charts change at the rate `rows @ (v_b + w_b x lever_b - v_a - w_a x lever_a)`, and
+    angular ones at `rows @ (w_b - w_a)`.
+    """
+
+    joint: int
+    source: int  # the joint whose frames it measures: its own, except in a coupling
+    group: int
+    chart: int
+    a: int  # the parent's node
+    b: int
+    slot: int  # its `Rows`, and its line of the system
+    lane: int  # in a coupling: the first row is `factor` times this coordinate
+    factor: float
+    mount_a: Frame  # in the nodes' frames
+    mount_b: Frame
+    used: Vec3  # 1 for each coordinate that is solved for
+    coordinates: Vec3
+    relative: Quat  # the child's orientation in the parent's, for SPIN
+    rows: Mat3
+    lever_a: Vec3
+    lever_b: Vec3
+    impulse: Vec3  # linear or angular, on the child, in world axes, over this step
+
+
+class Rows:
+    """Three equations: rate - goal + compliance * (impulse - rest) = 0.
+
+    "Rate" and "impulse" are a displacement and its multiplier while assembling, and an
+    acceleration and a force while reading reactions.
+    """
+
+    scale: float  # the length that stands for one unit of these coordinates
+    rigid: Vec3  # 1 for each row that is fixed and has no law
+    gap: Vec3  # the coordinates, less where a rigid row is held
+    bias: Vec3  # the part of the rate that no body's motion explains
+    rate: Vec3
+    impulse: Vec3
+    goal: Vec3
+    rest: Vec3
+    compliance: Vec3
+    response: Vec3  # the diagonal of J M^-1 J'
+    weight: Vec3  # how far a residual moves the rate, in lengths
+    force: Vec3  # the best estimate now, which starts the next solve
+
+
+class Part(IntEnum):
+    """The parts of a direction's force."""
+
+    LIMIT = 0
+    FRICTION = 1
+    DRIVE = 2
+    PASSIVE = 3
+
+
+class Term(NamedTuple):
+    """An impulse that falls with the rate u: `most` up to `left`, `least` from `right` on, and
+    `offset - slope * (u - at)` between. A rigid term has `left == right`."""
+
+    part: int
+    left: float
+    right: float
+    most: float
+    least: float
+    at: float
+    offset: float
+    slope: float
+
+
+class Piece(NamedTuple):
+    """A straight piece of the sum of terms, through the point (`at`, `offset`).
+
+    On a wall the rate is `at` and the impulse lies between `low` and `high`. On any other piece
+    the rate lies between them.
+    """
+
+    wall: bool
+    low: float
+    high: float
+    at: float
+    offset: float
+    slope: float
+
+
+class Gains(NamedTuple):
+    stiffness: float
+    damping: float
+
+
+MOST_TERMS = 7
+
+
+class Curve:
+    terms: Annotated[Table[Term], Inline(MOST_TERMS)]
+    count: int
+    piece: Piece
+
+
+class Law:
+    """The force along one direction that has an `Axis`."""
+
+    axis: int
+    block: int
+    lane: int
+    fixed: bool  # its spring is the softness of a fixed direction
+    hardening: float
+    spring: Gains
+    servo: Gains
+    stop: Gains
+    frequency: float  # an upper bound for its springs', in rad/s
+    position: float
+    velocity: float  # at the start of the stage
+    guess: float  # of the velocity at the end of the substep
+    lead: float  # the part of `velocity` that the substep resolves
+    at_limit: bool
+    arrived: bool  # it came to a stop during this step
+    curve: Curve
+
+
+class Mode(IntEnum):
+    """What the stage `resolve` solves for."""
+
+    POSITION = 0  # the impulses before a drift, so that it ends on the joints
+    VELOCITY = 1
+    ASSEMBLY = 2
+    ACCELERATION = 3
+    PROBE = 4  # as VELOCITY, with every row left as it stands
+
+
+class Task(IntEnum):
+    """What the stage `laws` does."""
+
+    GAINS = 0  # once a step
+    SHAPE = 1  # before a solve
+    REVISE = 2  # during it
+    NOTE = 3  # after it
+
+
+class Failure(IntEnum):
+    NONE = 0
+    NOT_FINITE = 1
+    TOO_FAST = 2  # more substeps are needed than are allowed
+    NO_CONVERGENCE = 3
+    TOLERANCE = 4
+    FORMULA = 5  # a motion has no finite value
+    MOTION_PAST_LIMIT = 6
+    MOTIONS_CONTRADICT = 7
+
+
+class End(NamedTuple):
+    """A block as one of its dynamic nodes sees it."""
+
+    block: int
+    sign: float  # +1 on the child, -1 on the parent
+
+
+class Jacobian(NamedTuple):
+    linear: Mat3
+    angular: Mat3
+
+
+class Stages:
+    resolve: "Stage[Island]"
+    laws: "Stage[Island]"
+    settle: "Stage[Island]"
+    accelerate: "Stage[Island]"
+    load: "Stage[Island]"
+    locate: "Stage[Island]"
+    advance: "Stage[Island]"
+    evaluate: Stage[Evaluation]
+    evaluation: Evaluation
+
+
+class Island:
+    alive: bool
+    world: Ref[World]
+    stages: Ref[Stages]
+
+    nodes: Table[Node]  # the dynamic ones first
+    dynamic: int
+    joints: Table[int]
+    blocks: Table[Block]  # joint by joint
+    rows: Table[Rows]
+    laws: Table[Law]
+    ends: Table[End]  # node by node, by rising slot
+    places: Table[int]  # the entry for each pair of ends on a node, in the order of assembly
+    hubs: Table[int]
+    jacobians: Table[Jacobian]  # room for the ends of one node
+    system: System
+    looped: bool  # rows may be redundant
+
+    size: float  # the longest joint arm
+    mass: float
+    tolerance: float  # for gaps, as a length
+    shaped: bool  # masses, mounts and charts are those of the world
+    located: bool  # the blocks were measured at the nodes' poses, which are the world's
+    factored: bool  # and the system is factored for them and for the rows' compliance
+    unsettled: bool  # an edit may have violated joints
+    restless: bool  # a frame or a kinematic body moves during this step
+    viscous: bool  # some law has a damper or an implicit spring
+    scripted: bool  # some law has a motion
+    observed: int  # the revision whose reactions were read
+    ranked: int  # the revision whose redundancy was found
+    constraints: int  # how many rows are fixed
+    redundancy: int  # and how many of them repeat others
+
+    dt: float
+    elapsed: float
+    h: float
+    mode: int
+    task: int
+    sweep: int  # 0 or 1: which of the velocity stage's two passes over viscous laws
+    pace: Pace
+    wish: float  # the substep rate that the laws ask for
+    converged: bool
+    changes: int  # rows that the last revision moved to another piece, or would have
+    careful: bool  # revise only the first of them
+    assembled: bool
+    substeps: int  # taken in this step
+    failure: int
+    culprit: int  # a joint; or minus a body

@@ -1,0 +1,35 @@
+"""The record that Python hands to a stage: a world, its islands, and the request."""
+
+from linkwork.kernels.jit.arena import Arena
+from linkwork.kernels.jit.declare import Stage, Table
+from linkwork.kernels.records.island import Island, Stages
+from linkwork.kernels.records.readings import BodyReading, JointReading, Recorder, WorldReading
+from linkwork.kernels.records.world import World
+
+
+class Machine:
+    world: World
+    islands: Table[Island]  # row 0 is never alive
+    island_count: int  # no island from here on is alive
+    kinematic: Table[int]  # the kinematic bodies
+    kinematic_count: int
+    arena: Arena  # for the islands' tables
+    scratch: Arena  # for planning
+    stages: Stages
+    read: "Stage[Machine]"
+    observe: Stage[Island]
+
+    dt: float
+    steps: int  # still to take
+    attention: bool  # the last step failed, or left news on a joint
+    failure: int
+    culprit: int
+    substeps: int  # the most that an island took in the last step
+
+    source: int  # what to read
+    subject: int
+    forces: bool
+    body_reading: BodyReading
+    joint_reading: JointReading
+    world_reading: WorldReading
+    recorder: Recorder

@@ -1,0 +1,220 @@
+"""The world's tables: all that a simulation's future depends on. Everything else is a cache.
+
+Row 0 of the bodies is the ground. Row 0 of every other table is never used, so 0 means "none".
+"""
+
+from enum import IntEnum
+from typing import Annotated, NamedTuple
+
+from linkwork.kernels.algebra.rotations import Frame, Quat, Twist, Wrench
+from linkwork.kernels.algebra.vectors import Vec3
+from linkwork.kernels.jit.declare import Inline, Table
+from linkwork.kernels.records.formula import Instruction
+
+
+class BodyKind(IntEnum):
+    VACANT = 0
+    DYNAMIC = 1
+    STATIC = 2
+    KINEMATIC = 3
+
+
+class Pace(NamedTuple):
+    """How an island chooses its substeps. Its first body keeps this."""
+
+    rate: float  # substeps a second
+    peak: float  # the largest rate that was needed lately
+    held: float  # how long `peak` has been watched, in units of the hold time
+    soft: bool  # the island's joints cannot close, and give way
+
+
+class Body:
+    kind: int
+    mass: float
+    moments: Vec3  # principal, about the mass centre, in any order
+    principal: Frame  # the mass centre and the principal axes, in body axes
+
+    pose: Frame  # of the principal frame in the world
+    twist: Twist  # of the mass centre, in world axes
+    applied: Wrench  # about the mass centre; the next step uses it up
+    first_load: int
+
+    island: int
+    moved: int  # the tick of the last edit that the joints have to catch up with
+    pace: Pace
+    mode: Twist  # this body's part of its island's stiffest motion, as last estimated
+    acceleration: Twist  # a reading
+
+
+class Direction(IntEnum):
+    DX = 0
+    DY = 1
+    DZ = 2
+    AX = 3
+    AY = 4
+    AZ = 5
+    RADIAL = 6  # one more coordinate; `Joint.radial` says which
+
+
+DIRECTIONS = 7
+
+
+class Radial(IntEnum):
+    NONE = 0
+    LENGTH = 1  # the distance between the two joint points
+    CONE = 2  # the angle between the two z axes
+    COUPLING = 3  # follower - ratio * leader
+
+
+class JointState(IntEnum):
+    VACANT = 0
+    ACTIVE = 1
+    DISABLED = 2
+    BROKEN = 3
+
+
+class News(IntEnum):
+    """Bits of `Joint.news`."""
+
+    BREAK = 1
+    LIMIT = 2
+    ASSEMBLED = 4
+    SOFTENED = 8
+
+
+class Tap(NamedTuple):
+    """One direction of a joint, as a coupling names it."""
+
+    joint: int
+    direction: int
+
+
+class Joint:
+    """Two frames and what holds between them. Springs and bushings are joints that fix nothing.
+
+    A fixed direction is rigid unless its `Axis` has a spring, which then holds it instead.
+    """
+
+    state: int
+    parent: int
+    child: int
+    parent_frame: Frame  # in body axes
+    child_frame: Frame
+    fixed: int  # bit d is set when direction d is fixed
+    axes: Annotated[Table[int], Inline(DIRECTIONS)]  # the `Axis` of each direction that has one
+
+    # Angles are a swing about `first_axis` and `second_axis` (0, 1 or 2) after a twist about the
+    # third, which counts turns; so a lone free angle must be the third. With `cardan` they are
+    # a turn about the parent's first axis and one about the child's second, and both count turns.
+    first_axis: int
+    second_axis: int
+    cardan: bool
+
+    radial: int
+    radial_value: float  # where a fixed RADIAL is held: a strut's length, a coupling's offset
+    leader: Tap  # a coupling's `parent` and `child` are the children of these two joints
+    follower: Tap
+    ratio: float
+
+    break_force: float
+    break_torque: float
+    tolerance: float  # infinite when none is stated
+    angle_tolerance: float
+    hardening: float  # times the stiffness of its softness, raised to meet a tolerance
+
+    angles: Vec3  # first, second and third, with their turns, as of the last step
+    warm: Annotated[Table[Vec3], Inline(3)]  # row forces of the linear, angular and radial block
+    impulse: Wrench  # on the child over the last step, at its joint point
+
+    island: int
+    moved: int  # as `Body.moved`
+    placed: int  # `World.steps` when a frame was last assigned
+    sweeping: bool  # during that step the frames move from `parent_start` and `child_start`
+    parent_start: Frame
+    child_start: Frame
+
+    news: int  # set by a step, cleared by whoever reads it
+    reaction: Wrench  # a reading, as are the rest
+    bearing_torque: Vec3  # the part of the reaction's torque that the fixed angles carry
+    radial_force: float
+    redundant: bool
+
+
+class Spring(NamedTuple):
+    """Gains: force = stiffness * error + damping * its rate, times an inertia if `per_inertia`."""
+
+    stiffness: float
+    damping: float
+    per_inertia: bool
+
+
+class DriveKind(IntEnum):
+    NONE = 0
+    MOTOR = 1
+    SERVO = 2
+    MOTION = 3
+
+
+class Axis:
+    """The options of one direction of a joint. Caps and limits are infinite when there is none."""
+
+    joint: int
+    lower: float
+    upper: float
+    stop: Spring  # all zero for rigid stops
+
+    drive: int
+    servo: Spring
+    target: float
+    target_velocity: float
+    max_force: float
+    program: Table[Instruction]  # a MOTION's position, as a function of the world's time
+
+    effort: float
+    max_effort: float
+    max_velocity: float
+    friction: float
+    damping: float
+    armature: float
+
+    spring: Spring  # the softness of a fixed direction, or a spring along a free one
+    rest: float  # where that spring is slack; on a fixed direction, where it is held
+    lively: bool  # a force element: its vibration is worth many substeps
+
+    at_limit: bool  # as of the last step
+    drive_force: float  # a reading, as are the rest
+    limit_force: float
+    friction_force: float
+    passive_force: float  # of the spring, the damping and the armature
+
+
+class Load:
+    """A constant force at a point of a body, or a constant torque. Each body has a list."""
+
+    next: int
+    enabled: bool
+    local: bool  # the force and torque are in body axes and turn with the body
+    wrench: Wrench
+    point: Vec3  # in body axes
+
+
+class Solver(IntEnum):
+    AUTO = 0
+    DIRECT = 1
+    ITERATED = 2
+
+
+class World:
+    bodies: Table[Body]
+    joints: Table[Joint]
+    axes: Table[Axis]
+    loads: Table[Load]
+    gravity: Vec3
+    substeps: int  # in each step, or 0 to choose them
+    solver: int
+
+    time: float
+    time_error: float  # what rounding has dropped from `time`
+    steps: int  # how many were taken
+    tick: int  # rises whenever the joints have caught up with all edits
+    revision: int  # rises with every edit and step; readings are good for one revision
