@@ -1,16 +1,23 @@
 """A formula as a program that kernels evaluate."""
 
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
-from linkwork.kernels.algebra.vectors import Vec3
 from linkwork.kernels.jit.declare import Inline, Table
 
 STACK_DEPTH = 128
 
 
+class Jet(NamedTuple):
+    """A quantity with its first two time derivatives."""
+
+    value: float
+    rate: float
+    acceleration: float
+
+
 class Instruction:
-    code: int
-    number: float
+    code: int  # an `Op`
+    number: float  # a constant, or how many instructions to skip
 
 
 class Evaluation:
@@ -21,4 +28,4 @@ class Evaluation:
     value: float
     rate: float
     acceleration: float
-    stack: Annotated[Table[Vec3], Inline(STACK_DEPTH)]
+    stack: Annotated[Table[Jet], Inline(STACK_DEPTH)]

@@ -1,0 +1,1 @@
+"""Evaluates formulas with their time derivatives. It also runs as plain Python."""

@@ -1,0 +1,215 @@
+"""Turns the text of a formula into instructions. Python parses it, but never runs it."""
+
+import ast
+import difflib
+import math
+import re
+import sys
+import warnings
+from collections.abc import Mapping
+from numbers import Real
+from typing import NamedTuple
+
+from linkwork.errors import ModelError
+from linkwork.kernels.formulas.opcodes import Op
+from linkwork.kernels.records.formula import STACK_DEPTH
+
+MAX_LENGTH = 10_000  # characters
+MAX_OPERATORS = 1_000
+MAX_DEPTH = 64
+MAX_PENDING = STACK_DEPTH - 1  # operands that wait on the stack for their operator
+QUOTED_LENGTH = 60
+
+
+class Order(NamedTuple):
+    """An `Instruction` as Python holds it."""
+
+    code: Op
+    number: float = 0.0
+
+
+Program = list[Order]
+
+_OPERATORS: dict[type, Op] = {
+    ast.Add: Op.ADD,
+    ast.Sub: Op.SUBTRACT,
+    ast.Mult: Op.MULTIPLY,
+    ast.Div: Op.DIVIDE,
+    ast.Mod: Op.MODULO,
+    ast.Pow: Op.POWER,
+    ast.Lt: Op.LESS,
+    ast.LtE: Op.AT_MOST,
+    ast.Gt: Op.GREATER,
+    ast.GtE: Op.AT_LEAST,
+    ast.Eq: Op.EQUAL,
+    ast.NotEq: Op.UNEQUAL,
+}
+_UNARY = {op.name.lower(): op for op in Op if Op.SIN <= op <= Op.SIGN}
+_STEPS = {"smooth": Op.SMOOTH_STEP, "cosine": Op.COSINE_STEP, "hard": Op.HARD_STEP}
+_USAGE = {name: f"{name}(x)" for name in _UNARY} | {
+    "atan2": "atan2(y, x)",
+    "min": "min(a, b, ...)",
+    "max": "max(a, b, ...)",
+    "if_else": "if_else(condition, a, b)",
+    "step": "step(x, x0, y0, x1, y1), with 'smooth', 'cosine' or 'hard' as an optional sixth",
+}
+
+
+def refusal(text: str, reason: str) -> ModelError:
+    """The error for a formula, which is quoted up to a readable length."""
+    shown = text if len(text) <= QUOTED_LENGTH else text[:QUOTED_LENGTH] + "..."
+    return ModelError(f"The formula {shown!r} {reason}")
+
+
+def parse(text: str, parameters: Mapping[str, float], variables: Mapping[str, Program]) -> Program:
+    """The program of a formula over named numbers, and names that stand for programs."""
+    if not isinstance(text, str):
+        raise ModelError(f"A formula must be text such as '0.3 * sin(2 * t)', got {text!r}.")
+    source = " ".join(text.split()).replace("^", "**")
+    return _Translator(text, source, parameters, variables).translate(_tree(text, source), 0, 0)
+
+
+def choice(condition: Program, then: Program, otherwise: Program) -> Program:
+    """A program that runs only the branch that it takes."""
+    over_then, over_otherwise = (
+        Order(Op.SKIP_IF_ZERO, len(then) + 1),
+        Order(Op.SKIP, len(otherwise)),
+    )
+    return [*condition, over_then, *then, over_otherwise, *otherwise]
+
+
+def _tree(text: str, source: str) -> ast.expr:
+    if len(text) > MAX_LENGTH or len(re.findall(r"\*\*|[-+*/%<>]", source)) > MAX_OPERATORS:
+        limits = f"{MAX_LENGTH:,} characters and {MAX_OPERATORS:,} operators"
+        raise refusal(text, f"is too long. The limits are {limits}.")
+    if not source:
+        raise refusal(text, "is empty.")
+    if stray := re.search(r"""[^\w .,()'"*/%<>=!+-]""", source):
+        raise refusal(text, f"holds {stray.group()!r}, which has no meaning in a formula.")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(source, mode="eval").body
+    except (RecursionError, MemoryError):
+        raise _too_deep(text) from None
+    except SyntaxError as error:
+        if "too many nested" in error.msg:
+            raise _too_deep(text) from None
+        raise refusal(text, f"cannot be read: {error.msg.partition('. ')[0]}.") from None
+
+
+def _too_deep(text: str) -> ModelError:
+    return refusal(text, f"is nested too deeply. The limit is {MAX_DEPTH} levels, fewer for step.")
+
+
+def _hint(name: str, known: list[str]) -> str:
+    by_lower_case = {other.lower(): other for other in known}
+    if near := difflib.get_close_matches(name.lower(), by_lower_case, n=1):
+        return f"Did you mean {by_lower_case[near[0]]!r}?"
+    return f"Known are: {', '.join(known[:20])}{', ...' if len(known) > 20 else '.'}"
+
+
+class _Translator:
+    def __init__(
+        self,
+        text: str,
+        source: str,
+        parameters: Mapping[str, float],
+        variables: Mapping[str, Program],
+    ) -> None:
+        self._text, self._source = text, source.encode()
+        self._parameters = parameters
+        self._variables = {"pi": [Order(Op.CONSTANT, math.pi)], **variables}
+
+    def translate(self, node: ast.expr, depth: int, pending: int) -> Program:
+        """The program of a node that lies `depth` levels down, above `pending` operands."""
+        if depth > MAX_DEPTH or pending > MAX_PENDING:
+            raise _too_deep(self._text)
+        depth += 1
+        match node:
+            case ast.Constant(value=int() | float() as value) if not isinstance(value, bool):
+                return self._number(value, f"overflows: {self._spelling(node)[:20]} is too large.")
+            case ast.Name():
+                return self._name(self._spelling(node))
+            case ast.UnaryOp(op=ast.UAdd()):
+                return self.translate(node.operand, depth, pending)
+            case ast.UnaryOp(op=ast.USub()):
+                return self._apply(Op.NEGATE, [node.operand], depth, pending)
+            case ast.BinOp() if type(node.op) in _OPERATORS:
+                return self._series(node, depth, pending)
+            case ast.Compare(ops=[op], comparators=[right]) if type(op) in _OPERATORS:
+                return self._apply(_OPERATORS[type(op)], [node.left, right], depth, pending)
+            case ast.Compare(ops=[_, _, *_]) | ast.BoolOp():
+                reason = "joins comparisons. Write (a < b) * (b < c) for 'and', and + for 'or'."
+                raise refusal(self._text, reason)
+            case ast.IfExp():
+                return self._call("if_else", [node.test, node.body, node.orelse], depth, pending)
+            case ast.Call(func=ast.Name(id=name), keywords=[]):
+                return self._call(name, node.args, depth, pending)
+            case ast.Tuple():
+                raise refusal(self._text, "has a stray comma. Decimals take a point, as in 0.5.")
+        part = self._spelling(node)[:QUOTED_LENGTH]
+        reason = "Use numbers, names, + - * / % ^, comparisons and functions such as sin(x)."
+        raise refusal(self._text, f"cannot hold {part!r}. {reason}")
+
+    def _spelling(self, node: ast.expr) -> str:
+        """A node as it was typed: Python's own names are normalised, so µ would become μ."""
+        return self._source[node.col_offset : node.end_col_offset].decode()
+
+    def _number(self, value: object, complaint: str) -> Program:
+        if not isinstance(value, Real) or not abs(value) <= sys.float_info.max:
+            raise refusal(self._text, complaint)
+        return [Order(Op.CONSTANT, float(value))]
+
+    def _name(self, name: str) -> Program:
+        if name in self._variables:
+            return list(self._variables[name])
+        if name in self._parameters:
+            complaint = f"uses the parameter {name!r}, which is not a finite number."
+            return self._number(self._parameters[name], complaint)
+        if name in _USAGE:
+            raise refusal(self._text, f"names a function without calling it. Write {_USAGE[name]}.")
+        if name == "t":
+            raise refusal(self._text, "is evaluated once, so it cannot use the time t.")
+        hint = _hint(name, [*self._variables, *map(str, self._parameters)])
+        raise refusal(self._text, f"uses the unknown name {name!r}. {hint}")
+
+    def _apply(self, op: Op, arguments: list[ast.expr], depth: int, pending: int) -> Program:
+        program: Program = []
+        for index, argument in enumerate(arguments):
+            program += self.translate(argument, depth, pending + index)
+        return [*program, Order(op)]
+
+    def _series(self, node: ast.expr, depth: int, pending: int) -> Program:
+        """a + b + c + ... leans left in the tree, but its length is no depth."""
+        terms = []
+        while isinstance(node, ast.BinOp) and type(node.op) in _OPERATORS:
+            terms.append((_OPERATORS[type(node.op)], node.right))
+            node = node.left
+        return self._fold(node, terms[::-1], depth, pending)
+
+    def _fold(
+        self, first: ast.expr, terms: list[tuple[Op, ast.expr]], depth: int, pending: int
+    ) -> Program:
+        program = self.translate(first, depth, pending)
+        for op, term in terms:
+            program += self._apply(op, [term], depth, pending + 1)
+        return program
+
+    def _call(self, name: str, arguments: list[ast.expr], depth: int, pending: int) -> Program:
+        match name, arguments:
+            case _, [_] if name in _UNARY:
+                return self._apply(_UNARY[name], arguments, depth, pending)
+            case "atan2", [_, _]:
+                return self._apply(Op.ATAN2, arguments, depth, pending)
+            case "min" | "max", [first, *others] if others:
+                terms = [(Op[name.upper()], other) for other in others]
+                return self._fold(first, terms, depth, pending)
+            case "if_else", [_, _, _]:
+                return choice(*(self.translate(part, depth, pending) for part in arguments))
+            case "step", [_, _, _, _, _]:
+                return self._apply(Op.SMOOTH_STEP, arguments, depth, pending)
+            case "step", [_, _, _, _, _, ast.Constant(value=str(mode))] if mode in _STEPS:
+                return self._apply(_STEPS[mode], arguments[:-1], depth, pending)
+        if name in _USAGE:
+            raise refusal(self._text, f"gives {name} the wrong arguments. Write {_USAGE[name]}.")
+        raise refusal(self._text, f"uses the unknown function {name!r}. {_hint(name, [*_USAGE])}")
