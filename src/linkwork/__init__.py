@@ -1,1 +1,118 @@
 """Linkwork: a rigid-body engine built around joints."""
+
+import importlib as _importlib
+import os as _os
+import typing as _typing
+
+from linkwork.errors import LinkworkError, LinkworkWarning, ModelError, SimulationError
+from linkwork.model.bodies.body import Body
+from linkwork.model.bodies.shapes import (
+    Box,
+    Capsule,
+    ConvexHull,
+    Cylinder,
+    Mesh,
+    Plane,
+    Shape,
+    Sphere,
+)
+from linkwork.model.forces.loads import Force, Torque
+from linkwork.model.forces.springs import Bushing, Spring, TorsionSpring
+from linkwork.model.joints.coupling import Coupling
+from linkwork.model.joints.direction import Direction
+from linkwork.model.joints.drives import Drive, Motion, Motor
+from linkwork.model.joints.joint import Joint
+from linkwork.model.joints.kinds import (
+    Cylindrical,
+    Fixed,
+    Generic,
+    Parallel,
+    Planar,
+    PointOnAxis,
+    Prismatic,
+    Revolute,
+    Spherical,
+    Universal,
+)
+from linkwork.model.joints.radial import AngleLimit, ConeTwist, Distance
+from linkwork.model.joints.reaction import Reaction
+from linkwork.model.joints.softness import Softness
+from linkwork.model.pose import Pose
+from linkwork.model.reports import Event
+from linkwork.model.settings import Realtime
+from linkwork.model.world import World
+
+if _typing.TYPE_CHECKING:
+    from linkwork.formats import Loaded
+    from linkwork.model.results import Result
+
+__all__ = [
+    "AngleLimit",
+    "Body",
+    "Box",
+    "Bushing",
+    "Capsule",
+    "ConeTwist",
+    "ConvexHull",
+    "Coupling",
+    "Cylinder",
+    "Cylindrical",
+    "Direction",
+    "Distance",
+    "Drive",
+    "Event",
+    "Fixed",
+    "Force",
+    "Generic",
+    "Joint",
+    "LinkworkError",
+    "LinkworkWarning",
+    "Loaded",
+    "Mesh",
+    "ModelError",
+    "Motion",
+    "Motor",
+    "Parallel",
+    "Planar",
+    "Plane",
+    "PointOnAxis",
+    "Pose",
+    "Prismatic",
+    "Reaction",
+    "Realtime",
+    "Result",
+    "Revolute",
+    "Shape",
+    "SimulationError",
+    "Softness",
+    "Sphere",
+    "Spherical",
+    "Spring",
+    "Torque",
+    "TorsionSpring",
+    "Universal",
+    "World",
+    "load",
+]
+
+# Names whose modules are imported only when they are used.
+_LAZY = {"Loaded": "linkwork.formats", "Result": "linkwork.model.results"}
+
+
+def __getattr__(name: str) -> _typing.Any:
+    if name in _LAZY:
+        return getattr(_importlib.import_module(_LAZY[name]), name)
+    raise AttributeError(f"module 'linkwork' has no attribute {name!r}")
+
+
+def _formats() -> _typing.Any:
+    return _importlib.import_module("linkwork.formats")
+
+
+def load(path: str | _os.PathLike[str], **options: _typing.Any) -> World:
+    """A new world with what a model file holds."""
+    world: World = _formats().load(path, **options)
+    return world
+
+
+World._formats = _formats

@@ -1,0 +1,1 @@
+"""What users hold: the world and the things in it. All input is checked here."""

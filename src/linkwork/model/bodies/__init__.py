@@ -1,0 +1,1 @@
+"""Bodies, their mass and their shapes."""

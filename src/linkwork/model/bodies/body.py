@@ -1,0 +1,353 @@
+"""A rigid body."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from linkwork.errors import ModelError
+from linkwork.kernels.algebra.rotations import (
+    ORIGIN,
+    STILL,
+    UNTURNED,
+    Frame,
+    Twist,
+    axes_of,
+    inverse,
+    rotate,
+    tensor,
+)
+from linkwork.kernels.algebra.vectors import ZERO, Mat3, Vec3, cross
+from linkwork.kernels.records.world import BodyKind
+from linkwork.model import checks
+from linkwork.model.bodies import mass as masses
+from linkwork.model.bodies.shapes import Shape, checked_shapes
+from linkwork.model.handles import Handle
+from linkwork.model.pose import (
+    Array,
+    Orientation,
+    Pose,
+    Vector,
+    checked_frame,
+    copied,
+    frame_in,
+    frozen,
+    relative,
+)
+
+if TYPE_CHECKING:
+    from linkwork.model.joints.joint import Joint
+
+S = TypeVar("S", bound=Shape)
+
+KINDS = {"dynamic": BodyKind.DYNAMIC, "static": BodyKind.STATIC, "kinematic": BodyKind.KINEMATIC}
+FEW_LINKS = 8
+
+
+class Body(Handle):
+    """A rigid body, made by `World.add_body`. Vectors are in world axes unless they say not."""
+
+    __slots__ = ("_links", "_stated")
+    # Its joints and forces, oldest first. A tuple is small, and a dict quick when there are many.
+    _links: tuple[Handle, ...] | dict[Handle, None]
+    _stated: masses.Stated
+
+    def _link(self, thing: Handle) -> None:
+        if isinstance(links := self._links, dict):
+            links[thing] = None
+        elif thing not in links:
+            links += (thing,)
+            self._links = links if len(links) <= FEW_LINKS else dict.fromkeys(links)
+
+    def _unlink(self, thing: Handle) -> None:
+        if isinstance(self._links, dict):
+            self._links.pop(thing, None)
+        else:
+            self._links = tuple([link for link in self._links if link is not thing])
+
+    def _remove(self) -> None:
+        for thing in tuple(self._links):
+            if thing.alive:
+                thing._remove()
+        self._world._bodies.remove(self)
+        super()._remove()
+
+    def _record(self) -> Any:
+        return self._engine().bodies.records[self._row]
+
+    def _read(self, forces: bool = False) -> Any:
+        return self._engine().read_body(self._row, forces=forces)
+
+    def _frame(self) -> Frame:
+        """The pose of the origin."""
+        record = self._record()
+        pose, principal = frame_in(record.pose), record.principal
+        if not any(principal.position[:] + principal.orientation[1:]):
+            return pose
+        return pose @ inverse(frame_in(principal))
+
+    def _twist(self) -> Twist:
+        """The velocity of the origin, and the spin."""
+        reading = self._read()
+        return Twist(Vec3(*reading.velocity), Vec3(*reading.angular_velocity))
+
+    def _check_editable(self) -> None:
+        self._engine()
+        if self._row == 0:
+            raise ModelError("The ground cannot be changed. Add a static or kinematic body.")
+
+    def _move(self, frame: Frame, twist: Twist) -> None:
+        self._check_editable()
+        check_motion(self, self._record().kind, twist)
+        record = self._engine().edit_body(self._row)
+        put_state(record, frame_in(record.principal), frame, twist)
+
+    def _restate(self, kind: int | None = None, **changes: Any) -> None:
+        """Change what was stated of the mass. The origin keeps its pose and its velocity."""
+        stated, record = self._stated._replace(**changes), self._record()
+        dynamic = (kind or record.kind) == BodyKind.DYNAMIC
+        properties = masses.resolve(self, stated, dynamic)
+        if properties.principal != frame_in(record.principal):
+            put_state(record, properties.principal, self._frame(), self._twist())
+        record = self._engine().edit_body(self._row)
+        record.mass, record.moments, record.principal = properties
+        self._stated = stated
+
+    @property
+    def kind(self) -> str:
+        """ "dynamic", "static", or "kinematic": moved by its velocity alone."""
+        return BodyKind(self._record().kind).name.lower()
+
+    @kind.setter
+    def kind(self, value: str) -> None:
+        self._check_editable()
+        kind = checks.choice(self, "kind", value, KINDS)
+        if kind != self._record().kind:
+            self._restate(kind)
+            self._world._bodies.change_kind(self, kind)
+
+    @property
+    def position(self) -> Array:
+        """Of the origin [m]. Assigning teleports the body."""
+        return copied(self._read().position)
+
+    @position.setter
+    def position(self, value: Vector) -> None:
+        position = checks.vector(self, "position", value)
+        self._move(Frame(position, self._frame().orientation), self._twist())
+
+    @property
+    def orientation(self) -> Array:
+        """A unit quaternion (w, x, y, z). Assigning turns the body about its origin."""
+        return copied(self._read().orientation)
+
+    @orientation.setter
+    def orientation(self, value: Orientation) -> None:
+        orientation = checks.quaternion(self, "orientation", value)
+        self._move(Frame(self._frame().position, orientation), self._twist())
+
+    @property
+    def pose(self) -> Pose:
+        """`position` and `orientation` together."""
+        return Pose._of(frame_in(self._read()))
+
+    @pose.setter
+    def pose(self, value: Pose) -> None:
+        self._move(checked_frame(self, "pose", value), self._twist())
+
+    @property
+    def velocity(self) -> Array:
+        """Of the origin [m/s]."""
+        return copied(self._read().velocity)
+
+    @velocity.setter
+    def velocity(self, value: Vector) -> None:
+        self._set_twist(Twist(checks.vector(self, "velocity", value), self._twist().angular))
+
+    @property
+    def angular_velocity(self) -> Array:
+        """[rad/s]. Assigning keeps the velocity of the origin."""
+        return copied(self._read().angular_velocity)
+
+    @angular_velocity.setter
+    def angular_velocity(self, value: Vector) -> None:
+        self._set_twist(Twist(self._twist().linear, checks.vector(self, "angular_velocity", value)))
+
+    def _set_twist(self, twist: Twist) -> None:
+        self._check_editable()
+        check_motion(self, self._record().kind, twist)
+        arm = rotate(self._frame().orientation, Vec3(*self._record().principal.position))
+        self._engine().edit_body(self._row).twist = shifted(twist, arm)
+
+    @property
+    def mass(self) -> float:
+        """[kg]. An inertia that comes from the shapes scales with it."""
+        return float(self._record().mass)
+
+    @mass.setter
+    def mass(self, value: float | None) -> None:
+        self._check_editable()
+        self._restate_with_centre(mass=masses.checked_mass(self, value))
+
+    @property
+    def inertia(self) -> Array:
+        """The 3x3 tensor about the mass centre, in body axes [kg m^2]. Takes 3 moments too."""
+        record = self._record()
+        if isinstance(self._stated.inertia, Mat3):
+            return frozen(self._stated.inertia)
+        axes = axes_of(frame_in(record.principal).orientation)
+        return frozen(tensor(axes, Vec3(*record.moments)))
+
+    @inertia.setter
+    def inertia(self, value: Vector | Sequence[Vector] | None) -> None:
+        self._check_editable()
+        self._restate_with_centre(inertia=masses.checked_inertia(self, value))
+
+    def _restate_with_centre(self, **changes: Any) -> None:
+        """The shapes give no mass centre once mass and inertia are both stated, so keep it."""
+        stated = self._stated._replace(**changes)
+        if stated.shapes and stated.mass is not None and stated.inertia is not None:
+            changes["center_of_mass"] = Vec3(*self._record().principal.position)
+        self._restate(**changes)
+
+    @property
+    def center_of_mass(self) -> Array:
+        """In body axes [m]."""
+        return copied(self._record().principal.position)
+
+    @center_of_mass.setter
+    def center_of_mass(self, value: Vector | None) -> None:
+        self._check_editable()
+        centre = None if value is None else checks.vector(self, "center_of_mass", value)
+        self._restate(center_of_mass=centre)
+
+    @property
+    def shapes(self) -> tuple[Shape, ...]:
+        """Assigning also updates the mass properties that were left to the shapes."""
+        self._engine()
+        return self._stated.shapes
+
+    @shapes.setter
+    def shapes(self, value: Sequence[Shape]) -> None:
+        self._restate(shapes=checked_shapes(self, value))
+        self._world._bodies.note_shapes(self)
+
+    def add_shape(self, shape: S) -> S:
+        """Append a shape to `shapes`, and give it back."""
+        self.shapes = (*self.shapes, shape)
+        return shape
+
+    @property
+    def com_position(self) -> Array:
+        """Of the mass centre [m]."""
+        return copied(self._read().com_position)
+
+    @property
+    def com_velocity(self) -> Array:
+        """Of the mass centre [m/s]."""
+        return copied(self._read().com_velocity)
+
+    @property
+    def acceleration(self) -> Array:
+        """Of the origin [m/s^2]."""
+        return copied(self._read(forces=True).acceleration)
+
+    @property
+    def angular_acceleration(self) -> Array:
+        """[rad/s^2]."""
+        return copied(self._read(forces=True).angular_acceleration)
+
+    @property
+    def angular_momentum(self) -> Array:
+        """About the mass centre [kg m^2/s]."""
+        return copied(self._read().angular_momentum)
+
+    @property
+    def joints(self) -> list[Joint]:
+        """The joints that have this body as parent or child, oldest first."""
+        self._engine()
+        joints = self._world.joints
+        return [joints[link.name] for link in self._links if joints.get(link.name) is link]
+
+    def to_world(self, point: Vector) -> Array:
+        """Where a point of the body is in the world [m]."""
+        position, orientation = self._frame()
+        return frozen(position + rotate(orientation, checks.vector(self, "point", point)))
+
+    def to_local(self, at: Vector) -> Array:
+        """Where a point of the world is in body axes [m]."""
+        frame = Frame(checks.vector(self, "at", at), UNTURNED)
+        return frozen(relative(self._frame(), frame).position)
+
+    def velocity_at(self, point: Vector) -> Array:
+        """The velocity of a point that is given in body axes [m/s]."""
+        arm = rotate(self._frame().orientation, checks.vector(self, "point", point))
+        return frozen(shifted(self._twist(), arm).linear)
+
+    def _arm(self, at: Vector | None) -> Vec3:
+        """From the mass centre to a point in the world, for a load that only this body takes."""
+        record = self._record()
+        if record.kind != BodyKind.DYNAMIC:
+            raise ModelError(f"{self} is {self.kind}, so no load can move it. Make it dynamic.")
+        return ZERO if at is None else checks.vector(self, "at", at) - Vec3(*record.pose.position)
+
+    def _apply(self, force: Vec3, torque: Vec3) -> None:
+        applied = self._engine().tune_body(self._row).applied
+        applied.force = force + Vec3(*applied.force[:])
+        applied.torque = torque + Vec3(*applied.torque[:])
+
+    def apply_force(self, force: Vector, at: Vector | None = None) -> None:
+        """Add a force [N] for the next step, at a point in the world or at the mass centre."""
+        arm, push = self._arm(at), checks.vector(self, "force", force)
+        self._apply(push, ZERO if at is None else cross(arm, push))
+
+    def apply_torque(self, torque: Vector) -> None:
+        """Add a torque [N m] for the next step."""
+        self._arm(None)
+        self._apply(ZERO, checks.vector(self, "torque", torque))
+
+    def apply_impulse(self, impulse: Vector, at: Vector | None = None) -> None:
+        """Strike the body [N s], at a point in the world or at the mass centre.
+
+        Its velocity changes at once, and its joints pass the blow on in the next step.
+        """
+        arm, blow = self._arm(at), checks.vector(self, "impulse", impulse)
+        record = self._record()
+        axes = axes_of(frame_in(record.pose).orientation)
+        # A point mass or a slender rod takes up no spin about an axis without inertia.
+        mobility = Vec3(*[1.0 / moment if moment > 0.0 else 0.0 for moment in record.moments])
+        spin = Vec3(*record.twist.angular) + cross(arm, blow) @ tensor(axes, mobility)
+        velocity = Vec3(*record.twist.linear) + blow / record.mass
+        self._engine().edit_body(self._row).twist = (
+            checks.vector(self, "the velocity after the impulse", velocity),
+            checks.vector(self, "the spin after the impulse", spin),
+        )
+
+
+def shifted(twist: Twist, arm: Vec3) -> Twist:
+    """The same motion, as that of the point at the end of `arm`."""
+    return Twist(twist.linear + cross(twist.angular, arm), twist.angular)
+
+
+def check_motion(who: object, kind: int, twist: Twist) -> None:
+    if kind == BodyKind.STATIC and twist != STILL:
+        raise ModelError(f"{who} is static, so it cannot have a velocity. Make it kinematic.")
+
+
+def put_state(record: Any, principal: Frame, frame: Frame, twist: Twist) -> None:
+    """Store the pose and velocity of a body's origin as those of its principal frame."""
+    if principal != ORIGIN:
+        twist = shifted(twist, rotate(frame.orientation, principal.position))
+        frame = frame @ principal
+    pose, motion = record.pose, record.twist
+    pose.position, pose.orientation = frame
+    motion.linear, motion.angular = twist
+
+
+def checked_body(who: object, name: str, value: Any) -> Body:
+    if not isinstance(value, Body):
+        remedy = "Use what add_body gave, world.bodies[name] or world.ground."
+        raise checks.refusal(who, name, "a body", value, remedy)
+    if value._row < 0:
+        raise ModelError(f"{who}: its {name}, {value}, was removed from its world.")
+    return value

@@ -1,0 +1,259 @@
+"""Shapes give a body its mass and its looks."""
+
+import math
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from linkwork.errors import ModelError
+from linkwork.model import checks
+from linkwork.model.pose import Array, Pose, Vector, checked_frame, frozen
+
+ALL_GROUPS = 2**32 - 1
+_UNMOVED = Pose()
+
+
+class Solid(NamedTuple):
+    """A shape at unit density, in its own frame."""
+
+    volume: float
+    centre: Array
+    inertia: Array  # about the centre
+
+
+def _centred(volume: float, xx: float, yy: float, zz: float) -> Solid:
+    return Solid(volume, np.zeros(3), np.diag((xx, yy, zz)))
+
+
+def _hull(who: object, points: Array) -> Solid:
+    from scipy.spatial import ConvexHull as Hull
+    from scipy.spatial import QhullError
+
+    inside = points.mean(axis=0)
+    try:
+        corners = (points - inside)[Hull(points - inside).simplices]
+    except QhullError:
+        raise ModelError(f"{who} has no volume. Give points that are not in one plane.") from None
+    # Each face spans a tetrahedron with the inner point. Over one with corners 0, a, b and c,
+    # the integral of x x' is V (a a' + b b' + c c' + s s') / 20, where s = a + b + c.
+    volumes = np.abs(np.linalg.det(corners)) / 6
+    sums = corners.sum(axis=1)
+    volume = float(volumes.sum())
+    centre = volumes @ sums / (4 * volume)
+    terms = np.concatenate((corners, sums[:, None]), axis=1)
+    second = np.einsum("f,fki,fkj->ij", volumes, terms, terms) / 20
+    second -= volume * np.outer(centre, centre)
+    return Solid(volume, inside + centre, np.trace(second) * np.eye(3) - second)
+
+
+def _color(who: object, name: str, value: Any) -> str | tuple[float, ...] | None:
+    if value is None or (isinstance(value, str) and value):
+        return value
+    parts = checks.numbers(value)
+    if len(parts) not in (3, 4) or not all(0.0 <= part <= 1.0 for part in parts):
+        raise checks.refusal(who, name, "a name, '#rrggbb', or 3 or 4 numbers in [0, 1]", value)
+    return tuple(parts)
+
+
+def _fraction(who: object, name: str, value: Any) -> float:
+    if checks.non_negative(who, name, value) > 1.0:
+        raise checks.refusal(who, name, "at most 1", value)
+    return float(value)
+
+
+def _bits(who: object, name: str, value: Any) -> int:
+    return checks.whole(who, name, value, 0, ALL_GROUPS)
+
+
+@dataclass(frozen=True, eq=False)
+class Shape(ABC):
+    """What every shape takes. A shape cannot be changed, so bodies may share one.
+
+    `pose` places it in body axes, and `density` is in kg/m^3. `friction`, `restitution`,
+    `collide`, and the bit sets `group` and `mask` describe its contacts; `color` and `opacity`
+    its looks.
+    """
+
+    _: KW_ONLY
+    pose: Pose = _UNMOVED
+    density: float = 1000.0
+    friction: float = 0.5
+    restitution: float = 0.0
+    collide: bool = True
+    group: int = 1
+    mask: int = ALL_GROUPS
+    color: str | Sequence[float] | None = None
+    opacity: float = 1.0
+
+    def __post_init__(self) -> None:
+        checked_frame(type(self).__name__, "pose", self.pose)
+        self._check(checks.non_negative, "density", "friction")
+        self._check(_fraction, "restitution", "opacity")
+        self._check(checks.flag, "collide")
+        self._check(_bits, "group", "mask")
+        self._check(_color, "color")
+
+    def _check(self, check: checks.Check[Any], *names: str) -> None:
+        for name in names:
+            object.__setattr__(self, name, check(type(self).__name__, name, getattr(self, name)))
+
+    @property
+    @abstractmethod
+    def _solid(self) -> Solid: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Sphere(Shape):
+    """A ball of `radius` [m]."""
+
+    radius: float
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._check(checks.positive, "radius")
+
+    @property
+    def _solid(self) -> Solid:
+        r = self.radius
+        volume = 4 / 3 * math.pi * r * r * r
+        return _centred(volume, *[0.4 * volume * r * r] * 3)
+
+
+@dataclass(frozen=True, eq=False)
+class Box(Shape):
+    """A box whose full extents are `size` [m]."""
+
+    size: Vector | float
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        size = checks.triple("Box", "size", self.size, checks.positive)
+        object.__setattr__(self, "size", tuple(size))
+
+    @property
+    def _solid(self) -> Solid:
+        x, y, z = checks.numbers(self.size)
+        v = x * y * z
+        return _centred(
+            v, v * (y * y + z * z) / 12, v * (x * x + z * z) / 12, v * (x * x + y * y) / 12
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Cylinder(Shape):
+    """A cylinder of `radius` and `length` [m], centred, along z."""
+
+    radius: float
+    length: float
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._check(checks.positive, "radius", "length")
+
+    @property
+    def _solid(self) -> Solid:
+        r2, h = self.radius * self.radius, self.length
+        volume = math.pi * r2 * h
+        across = volume * (3 * r2 + h * h) / 12
+        return _centred(volume, across, across, volume * r2 / 2)
+
+
+@dataclass(frozen=True, eq=False)
+class Capsule(Shape):
+    """A cylinder of `radius` and `length` [m] along z, with half a ball added at each end."""
+
+    radius: float
+    length: float
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._check(checks.positive, "radius")
+        self._check(checks.non_negative, "length")
+
+    @property
+    def _solid(self) -> Solid:
+        r, h = self.radius, self.length
+        tube, caps = math.pi * r * r * h, 4 / 3 * math.pi * r * r * r
+        # A cap's mass centre lies 3 r / 8 beyond the end of the tube.
+        across = tube * (3 * r * r + h * h) / 12 + caps * (0.4 * r * r + h * h / 4 + 3 * h * r / 8)
+        return _centred(tube + caps, across, across, (tube / 2 + 0.4 * caps) * r * r)
+
+
+@dataclass(frozen=True, eq=False)
+class Plane(Shape):
+    """The half-space below z = 0. It has no mass, and cannot be on a dynamic body."""
+
+    @property
+    def _solid(self) -> Solid:
+        return _centred(0.0, 0.0, 0.0, 0.0)
+
+
+@dataclass(frozen=True, eq=False)
+class ConvexHull(Shape):
+    """The smallest convex solid around `points` [m], an (n, 3) array."""
+
+    points: Sequence[Vector] | Array
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if len(checks.numbers(self.points)) < 4:
+            raise checks.refusal("ConvexHull", "points", "4 or more points", self.points)
+        points = [checks.vector("ConvexHull", "each point", point) for point in self.points]
+        object.__setattr__(self, "points", frozen(points))
+        _ = self._solid  # refuses flat points
+
+    @cached_property
+    def _solid(self) -> Solid:
+        return _hull("ConvexHull", np.asarray(self.points))
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh(Shape):
+    """The triangles in a file that trimesh reads, times `scale`: one number, or one for each axis.
+
+    On a dynamic body it counts as its convex hull. The file is read when its mass is needed.
+    """
+
+    path: str | os.PathLike[str]
+    _: KW_ONLY
+    scale: Vector | float = 1.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(self.path, str | os.PathLike):
+            raise checks.refusal("Mesh", "path", "a file's path", self.path)
+        path = os.path.abspath(self.path)
+        if not os.path.isfile(path):
+            raise ModelError(f"Mesh: there is no file {path!r}. Correct the path.")
+        scale = checks.triple("Mesh", "scale", self.scale, checks.finite)
+        if 0.0 in scale:
+            raise checks.refusal("Mesh", "scale", "other than zero", self.scale)
+        object.__setattr__(self, "path", Path(path))
+        object.__setattr__(self, "scale", tuple(scale))
+
+    @cached_property
+    def _solid(self) -> Solid:
+        import trimesh
+
+        who = f"Mesh {str(self.path)!r}"
+        try:
+            vertices = np.asarray(trimesh.load_mesh(str(self.path)).vertices)
+        except Exception as error:  # each of trimesh's readers fails in its own way
+            raise ModelError(f"{who} cannot be read: {error}") from error
+        if len(vertices) < 4 or not np.isfinite(vertices).all():
+            raise ModelError(f"{who} holds no solid. Check the file, or state the body's inertia.")
+        return _hull(who, vertices * self.scale)
+
+
+def checked_shapes(who: object, shapes: Any) -> tuple[Shape, ...]:
+    if isinstance(shapes, Shape):
+        return (shapes,)
+    if not isinstance(shapes, list | tuple) or not all(isinstance(s, Shape) for s in shapes):
+        raise checks.refusal(who, "shapes", "a list of shapes, such as [Sphere(0.1)]", shapes)
+    return tuple(shapes)

@@ -1,0 +1,1 @@
+"""Springs and constant loads."""

@@ -1,0 +1,1 @@
+"""Joints, their directions and their drives."""

@@ -1,0 +1,97 @@
+"""Turns what a step reports into events, warnings and errors."""
+
+from __future__ import annotations
+
+import os
+import sys
+import warnings
+from typing import TYPE_CHECKING, NamedTuple
+
+from linkwork.errors import LinkworkWarning, ModelError, SimulationError
+from linkwork.kernels.engine import Report
+from linkwork.kernels.records.island import Failure
+from linkwork.kernels.records.world import News
+from linkwork.model import checks
+
+if TYPE_CHECKING:
+    from types import FrameType
+
+    from linkwork.model.bodies.body import Body
+    from linkwork.model.joints.connection import Connection
+    from linkwork.model.world import World
+
+_PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
+_IN_ORDER = (News.ASSEMBLED, News.SOFTENED, News.LIMIT, News.BREAK)
+
+_FAILURES = {
+    Failure.NOT_FINITE: "the motion of {} is no longer finite. Check its loads and its mass.",
+    Failure.TOO_FAST: (
+        "{} moves too fast for this step. Take smaller steps, or check its loads, its stiffness "
+        "and its inertia."
+    ),
+    Failure.NO_CONVERGENCE: (
+        "{} could not be solved. Take smaller steps, or look for joints, limits and drives that "
+        "contradict each other."
+    ),
+    Failure.TOLERANCE: (
+        "{} cannot be held within its tolerance. Raise the tolerance, or correct the joints that "
+        "keep it from closing."
+    ),
+    Failure.FORMULA: "the motion of {} has no finite value. Correct its formula.",
+    Failure.MOTION_PAST_LIMIT: "the motion of {} runs past a limit. Change one of the two.",
+    Failure.MOTIONS_CONTRADICT: (
+        "the motion of {} contradicts other joints or motions. Prescribe no more motions than "
+        "the mechanism has freedoms."
+    ),
+}
+_BAD_INPUT = (Failure.FORMULA, Failure.MOTION_PAST_LIMIT, Failure.MOTIONS_CONTRADICT)
+
+
+class MotionError(SimulationError, ModelError):
+    """Bad input that only a step can find."""
+
+
+class Event(NamedTuple):
+    """Something that happened to a joint in the step that ended at `time` [s].
+
+    `kind` is "break"; "limit", when a direction reaches a stop; "assembled", when a violated
+    joint was closed; or "softened", when a joint that cannot close gives way. `bodies` are its
+    parent and its child.
+    """
+
+    kind: str
+    time: float
+    joint: Connection
+    bodies: tuple[Body, Body]
+
+
+def warn(message: str) -> None:
+    """Warn at the line of the user's code that led here."""
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame and frame.f_code.co_filename.startswith(_PACKAGE):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, LinkworkWarning, stacklevel=level)
+
+
+def deliver(world: World, report: Report, events: list[Event]) -> None:
+    """Append the report's events; then raise its failure, or warn of joints that gave way."""
+    time, softened = world.time, []
+    for news in _IN_ORDER:
+        for row, bits in report.news:
+            if bits & news and (joint := world._joints.at_row(row)):
+                events.append(Event(news.name.lower(), time, joint, (joint._parent, joint._child)))
+                if news == News.SOFTENED:
+                    softened.append(joint.name)
+    if report.failure != Failure.NONE:
+        row = report.culprit
+        culprit = world._joints.at_row(row) if row >= 0 else world._bodies.at_row(-row)
+        error = MotionError if report.failure in _BAD_INPUT else SimulationError
+        reason = _FAILURES[report.failure].format(culprit or "the mechanism")
+        raise error(f"In the step from t = {time:.9g} s, {reason}")
+    if softened:
+        warn(
+            f"At t = {time:.9g} s, joints that cannot close or are pulled dead straight gave way "
+            f"as stiff springs: {checks.listing(softened)}. Check their lengths and anchors, or "
+            "give them a softness."
+        )

@@ -1,0 +1,330 @@
+"""The front of a simulation. Each table belongs to a part behind it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from math import inf
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+
+from linkwork.errors import ModelError
+from linkwork.kernels.algebra.rotations import STILL, UNTURNED, Frame, Twist
+from linkwork.kernels.algebra.vectors import ZERO
+from linkwork.kernels.engine import Engine
+from linkwork.model import checks, reports
+from linkwork.model.bodies.body import KINDS, Body
+from linkwork.model.bodies.mass import Stated, checked_inertia, checked_mass
+from linkwork.model.bodies.shapes import Shape, checked_shapes
+from linkwork.model.bodies.table import BodyTable
+from linkwork.model.forces.loads import Load
+from linkwork.model.forces.springs import Elastic
+from linkwork.model.handles import Handle, Registry, checked_name
+from linkwork.model.joints.joint import Joint
+from linkwork.model.joints.table import JointTable
+from linkwork.model.pose import Array, Orientation, Vector, copied
+from linkwork.model.reports import Event
+from linkwork.model.settings import JOINT_SOLVERS, Realtime, RunSettings
+from linkwork.model.stepping import During, Stepper
+
+if TYPE_CHECKING:
+    from linkwork.model.results import Result
+
+J = TypeVar("J", bound=Joint)
+F = TypeVar("F", bound=Elastic | Load)
+
+_REALTIME = Realtime()
+_MOST_STEPS = 2**62
+
+
+class World:
+    """Bodies, the joints and forces between them, and their time. Units are SI and radians.
+
+    `gravity` is in m/s^2. `joint_defaults` is a dict of `softness`, `limit_softness`, `tolerance`
+    and `angle_tolerance`, for joints that are added later and do not state their own.
+    """
+
+    __slots__ = (
+        "__weakref__",
+        "_bodies",
+        "_engine",
+        "_events",
+        "_forces",
+        "_joints",
+        "_settings",
+        "_solver",
+        "_stepper",
+    )
+
+    # The readers and writers of files lie above the model, so the package hands them down.
+    _formats: ClassVar[Callable[[], Any]]
+
+    def __init__(
+        self,
+        *,
+        gravity: Vector = (0.0, 0.0, -9.81),
+        solver: Realtime = _REALTIME,
+        joint_defaults: Mapping[str, Any] | None = None,
+    ) -> None:
+        self._engine = Engine()
+        self._stepper = Stepper(self)
+        self._bodies = BodyTable(self)
+        self._joints = JointTable(self._engine)
+        self._forces: Registry[Elastic | Load] = Registry("force")
+        self._settings = RunSettings()
+        self._events: Sequence[Event] = ()
+        self.gravity, self.solver, self.joint_defaults = gravity, solver, joint_defaults
+
+    @property
+    def gravity(self) -> Array:
+        """[m/s^2]."""
+        return copied(self._engine.world.gravity)
+
+    @gravity.setter
+    def gravity(self, value: Vector) -> None:
+        self._engine.tune_world().gravity = checks.vector("World", "gravity", value)
+
+    @property
+    def solver(self) -> Realtime:
+        """The stepper and its settings. Assign a new one to change them."""
+        return self._solver
+
+    @solver.setter
+    def solver(self, value: Realtime) -> None:
+        if not isinstance(value, Realtime):
+            raise checks.refusal("World", "solver", "a Realtime(...)", value)
+        self._solver: Realtime = value
+        self._engine.tune_world().substeps = value.substeps or 0
+        if self._engine.world.solver != JOINT_SOLVERS[value.joints]:
+            self._engine.relink_world().solver = JOINT_SOLVERS[value.joints]
+
+    @property
+    def joint_defaults(self) -> Mapping[str, Any]:
+        """Softness and tolerances for joints that are added later. Assign it whole."""
+        return self._joints.defaults
+
+    @joint_defaults.setter
+    def joint_defaults(self, value: Mapping[str, Any] | None) -> None:
+        self._joints.set_defaults(value)
+
+    @property
+    def ground(self) -> Body:
+        """The static body whose frame is the world's. It is not among `bodies`."""
+        return self._bodies.ground
+
+    @property
+    def bodies(self) -> Mapping[str, Body]:
+        """By name, in the order in which they were added."""
+        return self._bodies.named
+
+    @property
+    def joints(self) -> Mapping[str, Joint]:
+        """By name, in the order in which they were added."""
+        return self._joints.named
+
+    @property
+    def forces(self) -> Mapping[str, Elastic | Load]:
+        """By name, in the order in which they were added."""
+        return self._forces
+
+    def add_body(
+        self,
+        name: str | None = None,
+        *,
+        kind: str = "dynamic",
+        position: Vector = ZERO,
+        orientation: Orientation = UNTURNED,
+        velocity: Vector = ZERO,
+        angular_velocity: Vector = ZERO,
+        mass: float | None = None,
+        inertia: Vector | Sequence[Vector] | None = None,
+        center_of_mass: Vector | None = None,
+        shapes: Sequence[Shape] = (),
+        **unknown: Any,
+    ) -> Body:
+        """Add a body. Each argument is also a property of the `Body`, which gives its units.
+
+        Mass, inertia and mass centre that are left out come from the shapes. A mass with neither
+        inertia nor shapes is a point mass.
+        """
+        body = self._bodies.new(checked_name("Body", name))
+        lenient = unknown.pop("_lenient", False)
+        for key in unknown:
+            raise checks.unknown_option(body, key, World.add_body.__kwdefaults__ or ())
+        if orientation is not UNTURNED:
+            orientation = checks.quaternion(body, "orientation", orientation)
+        frame = Frame(checks.vector(body, "position", position), orientation)
+        twist = STILL
+        if velocity is not ZERO or angular_velocity is not ZERO:
+            spin = checks.vector(body, "angular_velocity", angular_velocity)
+            twist = Twist(checks.vector(body, "velocity", velocity), spin)
+        stated = Stated(
+            checked_mass(body, mass),
+            checked_inertia(body, inertia),
+            None
+            if center_of_mass is None
+            else checks.vector(body, "center_of_mass", center_of_mass),
+            () if shapes == () else checked_shapes(body, shapes),
+            lenient,
+        )
+        return self._bodies.add(
+            body, checks.choice(body, "kind", kind, KINDS), frame, twist, stated
+        )
+
+    def add_joint(self, joint: J) -> J:
+        """Add a joint, and give it back."""
+        if not isinstance(joint, Joint):
+            remedy = "Springs and loads go to add_force."
+            raise checks.refusal(
+                "add_joint", "joint", "a joint, such as Revolute(...)", joint, remedy
+            )
+        joint._add(self, self._joints.named)
+        return joint
+
+    def add_force(self, force: F) -> F:
+        """Add a Spring, TorsionSpring, Bushing, Force or Torque, and give it back."""
+        if not isinstance(force, Elastic | Load):
+            wanted = "a Spring, TorsionSpring, Bushing, Force or Torque"
+            raise checks.refusal("add_force", "force", wanted, force, "Joints go to add_joint.")
+        force._add(self, self._forces)
+        return force
+
+    def remove(self, thing: Handle) -> None:
+        """Remove a body with its joints and forces, a joint with its couplings, a force, or what
+        `during` gave."""
+        if not isinstance(thing, Handle):
+            wanted = "a body, joint or force, such as world.bodies[name]"
+            raise checks.refusal("remove", "thing", wanted, thing)
+        if thing._engine() is not self._engine:
+            raise ModelError(f"{thing} is in another world. Remove it from that one.")
+        if thing is self.ground:
+            raise ModelError("The ground cannot be removed. Remove the joints on it instead.")
+        thing._remove()
+
+    def step(self, dt: float, steps: int = 1) -> None:
+        """Advance by exactly `dt` [s], `steps` times."""
+        if type(dt) is not float or not 0.0 < dt < inf:
+            dt = checks.positive("step", "dt", dt)
+        if type(steps) is not int or not 0 < steps <= _MOST_STEPS:
+            steps = checks.whole("step", "steps", steps, most=_MOST_STEPS)
+        report = None
+        if self._stepper.watched:
+            self._stepper.check_idle()
+        else:
+            self._events = ()
+            steps, report = self._engine.step(dt, steps)
+            if not steps and not report:
+                return
+        events: list[Event] = []
+        try:
+            if report:
+                reports.deliver(self, report, events)
+            self._advance(dt, steps, events)
+        finally:
+            self._events = events  # only now, so that callbacks see those of the step before
+
+    def _advance(self, dt: float, steps: int, events: list[Event]) -> None:
+        self._stepper.advance(dt, steps, events)
+
+    def assemble(self) -> None:
+        """Close violated joints and limits now, without adding speed or advancing the time."""
+        self._stepper.check_idle()
+        events: list[Event] = []
+        self._events = events
+        self._advance(0.0, 1, events)
+
+    def simulate(
+        self,
+        duration: float | None = None,
+        *,
+        step: float | None = None,
+        output_step: float | None = None,
+        channels: Sequence[str] | None = None,
+    ) -> Result:
+        """Advance by `duration` [s] in steps of `step` [s], and record a row every `output_step`.
+
+        `channels` are names or patterns, by default all. What is left out comes from the file
+        that the world was loaded from.
+        """
+        from linkwork.model.results import simulate
+
+        self._stepper.check_idle()
+        return simulate(self, duration, step=step, output_step=output_step, channels=channels)
+
+    def during(self, start: float, end: float, callback: Callable[[float], object]) -> During:
+        """Call `callback(t)` before each step that starts at a time `start <= t < end` [s].
+
+        The callback may edit the world, but not step it. `remove` takes what this gives.
+        """
+        span = During(self, start, end, callback)
+        self._stepper.spans[span] = None
+        self._stepper.watch()
+        return span
+
+    @property
+    def time(self) -> float:
+        """[s]."""
+        return float(self._engine.world.time)
+
+    def _set_time(self, time: float) -> None:
+        checked = checks.finite("World", "time", time)
+        record = self._engine.tune_world()
+        record.time, record.time_error = checked, 0.0
+
+    @property
+    def events(self) -> list[Event]:
+        """What happened in the last call of `step` or `assemble`."""
+        return list(self._events)
+
+    @property
+    def substeps(self) -> int:
+        """The most substeps that any island took in the last step."""
+        return self._engine.substeps
+
+    @property
+    def kinetic_energy(self) -> float:
+        """[J]."""
+        return float(self._engine.read_world().kinetic_energy)
+
+    @property
+    def potential_energy(self) -> float:
+        """Of gravity, which is zero at the origin, and of springs [J]."""
+        return float(self._engine.read_world().potential_energy)
+
+    @property
+    def energy(self) -> float:
+        """Kinetic and potential energy together [J]."""
+        return float(self._engine.read_world().energy)
+
+    @property
+    def poses(self) -> Array:
+        """A row (x, y, z, qw, qx, qy, qz) for each of `bodies`, in their order."""
+        return self._bodies.poses()
+
+    @property
+    def degrees_of_freedom(self) -> int:
+        """In the present pose, from the rank of the fixed directions."""
+        return self._joints.rank()[0]
+
+    @property
+    def redundant_constraints(self) -> int:
+        """How many fixed directions only repeat what others hold, in the present pose."""
+        return self._joints.rank()[1]
+
+    @property
+    def redundant_joints(self) -> list[Joint]:
+        """The joints that take part in such a repetition. Their reactions are not unique."""
+        return self._joints.redundant()
+
+    def load(self, path: str | os.PathLike[str], **options: Any) -> Any:
+        """Add what a model file holds, and give it as a `Loaded`."""
+        return World._formats().load_into(self, path, **options)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a YAML file that loads to the same world."""
+        World._formats().save(self, path)
+
+    def __repr__(self) -> str:
+        return (
+            f"<World at t = {self.time:g} s: {len(self.bodies)} bodies, "
+            f"{len(self.joints)} joints, {len(self.forces)} forces>"
+        )
