@@ -59,6 +59,13 @@ class Twist(NamedTuple):
     angular: Vec3
 
 
+class Track(NamedTuple):
+    """A frame in motion."""
+
+    frame: Frame
+    twist: Twist
+
+
 class Wrench(NamedTuple):
     """A force and a torque, or their impulses."""
 
@@ -85,6 +92,13 @@ def conjugate(q: Quat) -> Quat:
 def normalised(q: Quat) -> Quat:
     p = q * q
     return q * (1.0 / math.sqrt(p.w + p.x + p.y + p.z))
+
+
+@inline
+def renormalised(q: Quat) -> Quat:
+    """`normalised`, for a quaternion that only rounding has moved off unit length."""
+    p = q * q
+    return q * (1.5 - 0.5 * (p.w + p.x + p.y + p.z))
 
 
 @inline
@@ -155,6 +169,15 @@ def displaced(frame: Frame, twist: Twist, time: float) -> Frame:
     """Where a frame gets to at a constant velocity and spin, both in its outer axes."""
     turn = exponential(twist.angular * time)
     return Frame(frame.position + twist.linear * time, turn @ frame.orientation)
+
+
+@kernel
+def carried(outer: Track, inner: Track) -> Track:
+    """The motion of a frame that moves as `inner` within one that moves as `outer`."""
+    q, (velocity, spin) = outer.frame.orientation, outer.twist
+    swept = cross(spin, rotate(q, inner.frame.position))
+    linear = velocity + swept + rotate(q, inner.twist.linear)
+    return Track(outer.frame @ inner.frame, Twist(linear, spin + rotate(q, inner.twist.angular)))
 
 
 @kernel

@@ -11,17 +11,21 @@ from linkwork.kernels.jit.declare import inline
 
 
 class Vec3(NamedTuple):
-    """`*` and `/` take a number, or a vector to act part by part."""
+    """`+ - * /` act part by part, with another vector or with a number."""
 
     x: float
     y: float
     z: float
 
-    def __add__(self, b: "Vec3") -> "Vec3":  # type: ignore[override]
-        return Vec3(self.x + b.x, self.y + b.y, self.z + b.z)
+    def __add__(self, b: "Vec3 | float") -> "Vec3":  # type: ignore[override]
+        if isinstance(b, tuple):
+            return Vec3(self.x + b.x, self.y + b.y, self.z + b.z)
+        return Vec3(self.x + b, self.y + b, self.z + b)
 
-    def __sub__(self, b: "Vec3") -> "Vec3":
-        return Vec3(self.x - b.x, self.y - b.y, self.z - b.z)
+    def __sub__(self, b: "Vec3 | float") -> "Vec3":
+        if isinstance(b, tuple):
+            return Vec3(self.x - b.x, self.y - b.y, self.z - b.z)
+        return Vec3(self.x - b, self.y - b, self.z - b)
 
     def __neg__(self) -> "Vec3":
         return Vec3(-self.x, -self.y, -self.z)
@@ -125,6 +129,12 @@ def outer(a: Vec3, b: Vec3) -> Mat3:
 @inline
 def diagonal(m: Mat3) -> Vec3:
     return Vec3(m.x.x, m.y.y, m.z.z)
+
+
+@inline
+def with_diagonal(m: Mat3, added: Vec3) -> Mat3:
+    """m + diag(added)."""
+    return m + scale_columns(IDENTITY, added)
 
 
 @inline

@@ -122,6 +122,9 @@ class Engine(Tables):
             flags[row] = 0
             if bits & News.BREAK:
                 self.relink_joint(row)
+        if self._machine.recorder.due:
+            self._machine.recorder.due = False
+            self.record()
         return Report(Failure(self._machine.failure), self._machine.culprit, news)
 
     @property
@@ -152,7 +155,7 @@ class Engine(Tables):
 
     def read_world(self) -> Any:
         """A `WorldReading`, good until the next read."""
-        self._read(Source.WORLD, 0, self.axes.count > 1)
+        self._read(Source.WORLD, 0, True)
         return self._machine.world_reading
 
     def rank(self) -> tuple[int, int]:

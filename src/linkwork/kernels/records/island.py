@@ -4,6 +4,7 @@ It is a working copy. A step loads it from the world's tables, advances it, and 
 when every island has succeeded.
 """
 
+import math
 from enum import IntEnum
 from typing import Annotated, NamedTuple
 
@@ -14,6 +15,22 @@ from linkwork.kernels.records.formula import Evaluation
 from linkwork.kernels.records.system import System
 from linkwork.kernels.records.world import Pace, World
 
+OPEN = 1e60  # the compliance of a row that holds nothing
+NO_HUB = -1
+
+# Joints that cannot close give way as springs, each of which would carry the island's mass at
+# this frequency, with a damping of LAG times their stiffness.
+SOFT_FREQUENCY = 30.0 * math.tau
+LAG = 1 / 60
+
+
+class Top(IntEnum):
+    """How many of a body's moments differ from the middle one."""
+
+    ROUND = 0
+    SYMMETRIC = 1
+    GENERAL = 2
+
 
 class Node:
     """A body in its principal frame. One that is not dynamic has no inverse mass."""
@@ -21,9 +38,15 @@ class Node:
     body: int
     first_end: int  # its part of `Island.ends`
     last_end: int
-    hub: int  # for a body with very many joints, its two unknowns' place in `Island.hubs`; or -1
+    hub: int  # for a body with very many joints, its two unknowns' place in `Island.hubs`
+    arm: float  # to its farthest joint
+    loaded: bool  # it has loads that change as it turns
     inverse_mass: float
     inverse_moments: Vec3
+    top: int
+    round_rate: float  # the inverse of the middle moment
+    inner: Vec3  # what the inverse of each other moment exceeds that by, along its axis
+    outer: Vec3
     pose: Frame
     velocity: Vec3
     momentum: Vec3  # angular, in world axes
@@ -34,6 +57,7 @@ class Node:
     start_velocity: Vec3
     start_momentum: Vec3
     mode: Twist
+    acceleration: Twist
 
 
 class Chart(IntEnum):
@@ -71,11 +95,16 @@ class Block:
     chart: int
     a: int  # the parent's node
     b: int
-    slot: int  # its `Rows`, and its line of the system
+    slot: int  # its `Rows`
+    line: int  # and their line of the system
+    plain_hinge: bool  # a TWIST whose third row is not used
+    closed: bool  # this step began by closing it
+    hardening: float
     lane: int  # in a coupling: the first row is `factor` times this coordinate
     factor: float
     mount_a: Frame  # in the nodes' frames
     mount_b: Frame
+    fixed: Vec3  # 1 for each coordinate that is fixed, rigidly or softly
     used: Vec3  # 1 for each coordinate that is solved for
     coordinates: Vec3
     relative: Quat  # the child's orientation in the parent's, for SPIN
@@ -93,9 +122,13 @@ class Rows:
     """
 
     scale: float  # the length that stands for one unit of these coordinates
+    line: int
+    added: float  # to the diagonal, to regularise it
+    held: Vec3  # where the rigid rows are held
     rigid: Vec3  # 1 for each row that is fixed and has no law
     gap: Vec3  # the coordinates, less where a rigid row is held
     bias: Vec3  # the part of the rate that no body's motion explains
+    kept_bias: Vec3  # while another question is being solved
     rate: Vec3
     impulse: Vec3
     goal: Vec3
@@ -117,14 +150,13 @@ class Part(IntEnum):
 
 class Term(NamedTuple):
     """An impulse that falls with the rate u: `most` up to `left`, `least` from `right` on, and
-    `offset - slope * (u - at)` between. A rigid term has `left == right`."""
+    `offset - slope * u` between. A rigid term has `left == right`."""
 
     part: int
     left: float
     right: float
     most: float
     least: float
-    at: float
     offset: float
     slope: float
 
@@ -165,7 +197,6 @@ class Law:
     block: int
     lane: int
     fixed: bool  # its spring is the softness of a fixed direction
-    hardening: float
     spring: Gains
     servo: Gains
     stop: Gains
@@ -260,9 +291,9 @@ class Island:
     unsettled: bool  # an edit may have violated joints
     restless: bool  # a frame or a kinematic body moves during this step
     viscous: bool  # some law has a damper or an implicit spring
-    scripted: bool  # some law has a motion
+    scripted: int  # a joint that has a motion, if any has
+    strain_energy: float  # of joints that give way, as last observed
     observed: int  # the revision whose reactions were read
-    ranked: int  # the revision whose redundancy was found
     constraints: int  # how many rows are fixed
     redundancy: int  # and how many of them repeat others
 
@@ -277,7 +308,11 @@ class Island:
     converged: bool
     changes: int  # rows that the last revision moved to another piece, or would have
     careful: bool  # revise only the first of them
-    assembled: bool
+    slack: float  # the speed by which a row may be off its piece
+    give: float  # the compliance of a rigid linear row
+    allowance: int  # iterations for `settle`
+    attempt: int  # at this step
+    was_soft: bool
     substeps: int  # taken in this step
     failure: int
     culprit: int  # a joint; or minus a body

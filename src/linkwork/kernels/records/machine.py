@@ -4,6 +4,7 @@ from linkwork.kernels.jit.arena import Arena
 from linkwork.kernels.jit.declare import Stage, Table
 from linkwork.kernels.records.island import Island, Stages
 from linkwork.kernels.records.readings import BodyReading, JointReading, Recorder, WorldReading
+from linkwork.kernels.records.system import Graph
 from linkwork.kernels.records.world import World
 
 
@@ -15,6 +16,7 @@ class Machine:
     kinematic_count: int
     arena: Arena  # for the islands' tables
     scratch: Arena  # for planning
+    graph: Graph
     stages: Stages
     read: "Stage[Machine]"
     observe: Stage[Island]

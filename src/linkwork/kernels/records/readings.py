@@ -86,3 +86,4 @@ class Recorder:
     forces: bool  # some column needs solving
     every: int  # steps from one row to the next, or 0 when no step records
     countdown: int  # steps until the next row
+    due: bool  # the last step has left its row for Python to ask for

@@ -34,3 +34,21 @@ class Line:
 class System:
     lines: Table[Line]
     entries: Table[Entry]
+
+
+class Vertex:
+    """A block row while the order of elimination is being chosen."""
+
+    room: Table[int]  # its neighbours come first
+    degree: int
+    before: int  # in the queue of the vertices of its degree
+    after: int
+    stamp: int
+    line: int
+
+
+class Graph:
+    vertices: Table[Vertex]
+    first: Table[int]  # the ends of each degree's queue
+    last: Table[int]
+    stamp: int

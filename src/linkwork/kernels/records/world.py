@@ -6,7 +6,7 @@ Row 0 of the bodies is the ground. Row 0 of every other table is never used, so 
 from enum import IntEnum
 from typing import Annotated, NamedTuple
 
-from linkwork.kernels.algebra.rotations import Frame, Quat, Twist, Wrench
+from linkwork.kernels.algebra.rotations import Frame, Twist, Wrench
 from linkwork.kernels.algebra.vectors import Vec3
 from linkwork.kernels.jit.declare import Inline, Table
 from linkwork.kernels.records.formula import Instruction
@@ -20,11 +20,13 @@ class BodyKind(IntEnum):
 
 
 class Pace(NamedTuple):
-    """How an island chooses its substeps. Its first body keeps this."""
+    """How an island chooses its substeps. Its bodies keep this."""
 
     rate: float  # substeps a second
     peak: float  # the largest rate that was needed lately
     held: float  # how long `peak` has been watched, in units of the hold time
+    tension: float  # a measure of the joints' loads when the frequency was last estimated
+    unprobed: int  # counts substeps, to space those estimates
     soft: bool  # the island's joints cannot close, and give way
 
 
@@ -186,6 +188,8 @@ class Axis:
     limit_force: float
     friction_force: float
     passive_force: float  # of the spring, the damping and the armature
+    potential_energy: float
+    kinetic_energy: float
 
 
 class Load:
@@ -216,5 +220,6 @@ class World:
     time: float
     time_error: float  # what rounding has dropped from `time`
     steps: int  # how many were taken
+    dt: float  # the length of the last
     tick: int  # rises whenever the joints have caught up with all edits
     revision: int  # rises with every edit and step; readings are good for one revision

@@ -1,0 +1,1 @@
+"""Finding islands, loading them from the world, and solving their rows."""

@@ -1,0 +1,46 @@
+"""The stage that solves for accelerations and row forces at the present state.
+
+The impulses of a substep are only first-order estimates of the forces; these are exact.
+"""
+
+from linkwork.kernels.algebra.rotations import Track, Twist
+from linkwork.kernels.algebra.vectors import ZERO, cross
+from linkwork.kernels.islands.flight import recall, remember
+from linkwork.kernels.jit.declare import inline, kernel, part, run
+from linkwork.kernels.joints.blocks import solved_part, update_spins
+from linkwork.kernels.joints.mounts import Pair, curvature, present_mounts
+from linkwork.kernels.records.island import Island, Mode, Node
+
+SLACK = 100.0  # tolerances per second squared, by which an acceleration may be off its piece
+
+
+@inline
+def _track(node: Node) -> Track:
+    return Track(node.pose, Twist(node.velocity, node.spin))
+
+
+@kernel
+def accelerate(island: Island) -> None:
+    """Leaves the forces in `Rows.impulse` and the accelerations in `Node.acceleration`."""
+    world, nodes = island.world, island.nodes
+    for rows in island.rows:
+        rows.kept_bias, rows.bias = rows.bias, ZERO
+    for block in island.blocks:
+        frames = present_mounts(world, world.joints[block.source], block.chart)
+        bodies = Pair(_track(nodes[block.a]), _track(nodes[block.b]))
+        island.rows[block.slot].bias += solved_part(block, curvature(block.chart, bodies, frames))
+    # m a = f and I w' = torque - w x L, with `momentum` standing for I w'.
+    for node in nodes:
+        remember(node)
+        node.velocity = node.load.force * node.inverse_mass
+        node.momentum, node.spin = node.load.torque - cross(node.spin, node.momentum), ZERO
+    island.mode, island.h, island.slack = Mode.ACCELERATION, 0.0, SLACK * island.tolerance
+    run(island.stages.resolve, island)
+    for node in nodes:
+        node.acceleration = Twist(node.velocity, node.momentum @ node.mobility)
+        recall(node)
+    update_spins(island)
+    for node in part(nodes, island.dynamic, len(nodes)):
+        node.spin = world.bodies[node.body].twist.angular
+    for rows in island.rows:
+        rows.bias = rows.kept_bias

@@ -1,0 +1,231 @@
+"""Cuts the tables of one island from the arena: its nodes, blocks, laws and sparse system."""
+
+import math
+
+from linkwork.kernels.jit.arena import Arena, carve, integers
+from linkwork.kernels.jit.declare import Table, inline, kernel, part
+from linkwork.kernels.joints.charts import is_angular
+from linkwork.kernels.joints.mounts import NO_DIRECTION, chart_of, direction_of, is_fixed, lane_of
+from linkwork.kernels.records.island import NO_HUB, Block, End, Group, Island, Node
+from linkwork.kernels.records.machine import Machine
+from linkwork.kernels.records.system import Graph
+from linkwork.kernels.records.world import Direction, Joint, Radial, World
+from linkwork.kernels.sparse import ordering
+
+HUB_ENDS = 20  # beyond this many blocks on a body, keeping its velocity as an unknown is cheaper
+NO_PLACE = -1
+
+
+@kernel
+def _has_block(joint: Joint, group: int) -> bool:
+    if (group >= Group.LEADER) != (joint.radial == Radial.COUPLING):
+        return False
+    for lane in range(3):
+        direction = direction_of(joint, Group.FOLLOWER if group == Group.LEADER else group, lane)
+        if is_fixed(joint, direction) or (direction != NO_DIRECTION and joint.axes[direction] != 0):
+            return True
+    return False
+
+
+@kernel
+def _list_blocks(island: Island, arena: Arena) -> None:
+    world, count, slots = island.world, 0, 0
+    for index in island.joints:
+        for group in range(Group.FOLLOWER + 1):
+            count += _has_block(world.joints[index], group)
+    island.blocks, count = carve(arena, island.blocks, count), 0
+    for index in island.joints:
+        joint = world.joints[index]
+        for group in range(Group.FOLLOWER + 1):
+            if _has_block(joint, group):
+                block = island.blocks[count]
+                block.joint, block.source, block.group = index, index, group
+                if group >= Group.LEADER:
+                    tap = joint.leader if group == Group.LEADER else joint.follower
+                    block.source = tap.joint
+                    block.lane = lane_of(world.joints[tap.joint], tap.direction)
+                slots += group != Group.FOLLOWER
+                block.slot = slots - 1
+                count += 1
+    island.rows = carve(arena, island.rows, slots)
+
+
+@kernel
+def _list_nodes(island: Island, arena: Arena, bodies: Table[int], nodes: Table[int]) -> None:
+    """`nodes` gives one more than each body's node. It is all zero before and after."""
+    count = island.dynamic = len(bodies)
+    for i in range(count):
+        nodes[bodies[i]] = i + 1
+    for block in island.blocks:
+        joint = island.world.joints[block.source]
+        for end in (joint.parent, joint.child):
+            if nodes[end] == 0:
+                count += 1
+                nodes[end] = count
+        block.a, block.b = nodes[joint.parent] - 1, nodes[joint.child] - 1
+    island.nodes = carve(arena, island.nodes, count)
+    for i in range(len(bodies)):
+        island.nodes[i].body = bodies[i]
+    for block in island.blocks:
+        joint = island.world.joints[block.source]
+        island.nodes[block.a].body, island.nodes[block.b].body = joint.parent, joint.child
+    for node in island.nodes:
+        nodes[node.body], node.hub = 0, NO_HUB
+
+
+@inline
+def _axis_of(island: Island, block: Block, lane: int) -> int:
+    """The `Axis` of one of the block's rows. Between two bodies that cannot move, none acts."""
+    joint = island.world.joints[block.joint]
+    direction = direction_of(joint, block.group, lane)
+    idle = min(block.a, block.b) >= island.dynamic and block.group != Group.FOLLOWER
+    return 0 if direction == NO_DIRECTION or idle else joint.axes[direction]
+
+
+@kernel
+def _list_laws(island: Island, arena: Arena) -> None:
+    count = 0
+    for block in island.blocks:
+        for lane in range(3):
+            count += _axis_of(island, block, lane) != 0
+    island.laws, count = carve(arena, island.laws, count), 0
+    for index in range(len(island.blocks)):
+        for lane in range(3):
+            axis = _axis_of(island, island.blocks[index], lane)
+            if axis != 0:
+                law = island.laws[count]
+                law.axis, law.block, law.lane = axis, index, lane
+                count += 1
+
+
+@inline
+def ends_of(island: Island, node: Node) -> Table[End]:
+    return part(island.ends, node.first_end, node.last_end)
+
+
+@kernel
+def _list_ends(island: Island, arena: Arena) -> None:
+    for block in island.blocks:
+        for end in (block.a, block.b):
+            island.nodes[end].last_end += end < island.dynamic
+    count = hubs = 0
+    for node in part(island.nodes, 0, island.dynamic):
+        if node.last_end > HUB_ENDS:
+            node.hub = hubs
+            hubs += 2
+        node.first_end, count = count, count + node.last_end
+        node.last_end = node.first_end
+    island.ends, island.hubs = carve(arena, island.ends, count), integers(arena, hubs)
+    for index in range(len(island.blocks)):
+        block = island.blocks[index]
+        for end, sign in ((block.a, -1.0), (block.b, 1.0)):
+            if end < island.dynamic:
+                node = island.nodes[end]
+                island.ends[node.last_end] = End(index, sign)
+                node.last_end += 1
+
+
+@kernel
+def _may_repeat(world: World, island: Island) -> bool:
+    """Whether rows can be redundant: around a loop, within a joint, or without their hub."""
+    joints, last = 0, 0
+    for block in island.blocks:
+        if block.joint == last and block.group == Group.RADIAL:
+            angular = is_angular(chart_of(world.joints[last], Direction.RADIAL))
+            if _has_block(world.joints[last], Group.ANGULAR if angular else Group.LINEAR):
+                return True
+        joints += block.joint != last
+        last = block.joint
+    anchored = len(island.nodes) > island.dynamic
+    return joints >= island.dynamic + anchored or len(island.hubs) > 0
+
+
+@kernel
+def _connect(island: Island, graph: Graph, scratch: Arena) -> None:
+    """The blocks on a body are all coupled; those on a hub only to its two unknowns."""
+    slots = len(island.rows)
+    ordering.begin(graph, scratch, slots + len(island.hubs))
+    for node in part(island.nodes, 0, island.dynamic):
+        ends = ends_of(island, node)
+        for j in range(len(ends)):
+            slot = island.blocks[ends[j].block].slot
+            if node.hub != NO_HUB:
+                ordering.connect(graph, scratch, slot, slots + node.hub)
+                ordering.connect(graph, scratch, slot, slots + node.hub + 1)
+            else:
+                for end in part(ends, 0, j):
+                    ordering.connect(graph, scratch, slot, island.blocks[end.block].slot)
+
+
+@inline
+def _line(island: Island, end: End) -> int:
+    return island.blocks[end.block].line
+
+
+@kernel
+def _sort_ends(island: Island, ends: Table[End]) -> None:
+    for j in range(1, len(ends)):
+        end, at = ends[j], j
+        while at > 0 and _line(island, ends[at - 1]) > _line(island, end):
+            ends[at] = ends[at - 1]
+            at -= 1
+        ends[at] = end
+
+
+@kernel
+def _list_places(island: Island, arena: Arena) -> None:
+    count = most = 0
+    for node in part(island.nodes, 0, island.dynamic):
+        ends = ends_of(island, node)
+        if node.hub == NO_HUB:
+            _sort_ends(island, ends)
+            count, most = count + len(ends) * (len(ends) - 1) // 2, max(most, len(ends))
+        else:
+            count += 2 * len(ends)
+    island.places, count = integers(arena, count), 0
+    island.jacobians = carve(arena, island.jacobians, most)
+    for node in part(island.nodes, 0, island.dynamic):
+        ends = ends_of(island, node)
+        for j in range(len(ends)):
+            line = _line(island, ends[j])
+            for i in range(j if node.hub == NO_HUB else 2):
+                other = _line(island, ends[i]) if node.hub == NO_HUB else island.hubs[node.hub + i]
+                same = other == line
+                island.places[count] = (
+                    NO_PLACE if same else ordering.place(island.system, other, line)
+                )
+                count += 1
+
+
+@kernel
+def _lay_out_system(machine: Machine, island: Island) -> None:
+    graph = machine.graph
+    _connect(island, graph, machine.scratch)
+    ordering.order(graph, machine.scratch, math.inf)
+    ordering.lay_out(island.system, machine.arena, graph)
+    for block in island.blocks:
+        block.line = island.rows[block.slot].line = graph.vertices[block.slot].line
+    for hub in range(len(island.hubs)):
+        island.hubs[hub] = graph.vertices[len(island.rows) + hub].line
+    _list_places(island, machine.arena)
+
+
+@kernel
+def lay_out_island(machine: Machine, index: int, members: Table[int], nodes: Table[int]) -> None:
+    """`members` are the island's bodies, and then its joints counted on from the world's bodies."""
+    world, arena, island = machine.world, machine.arena, machine.islands[index]
+    island.world, island.stages, dynamic = world, machine.stages, 0
+    while dynamic < len(members) and members[dynamic] < len(world.bodies):
+        world.bodies[members[dynamic]].island = index
+        dynamic += 1
+    island.joints = integers(arena, len(members) - dynamic)
+    for i in range(len(island.joints)):
+        island.joints[i] = members[dynamic + i] - len(world.bodies)
+        world.joints[island.joints[i]].island = index
+    _list_blocks(island, arena)
+    _list_nodes(island, arena, part(members, 0, dynamic), nodes)
+    _list_laws(island, arena)
+    _list_ends(island, arena)
+    island.looped = _may_repeat(world, island)
+    _lay_out_system(machine, island)
+    island.shaped, island.observed, island.alive = False, 0, True

@@ -1,0 +1,91 @@
+"""The stage that brings an island to the state in the world's tables."""
+
+import sys
+
+from linkwork.kernels.algebra.rotations import conjugate, rotate
+from linkwork.kernels.algebra.vectors import ZERO, largest
+from linkwork.kernels.islands.flight import applied_load
+from linkwork.kernels.islands.guides import move_guides
+from linkwork.kernels.islands.shape import shape
+from linkwork.kernels.jit.declare import kernel, part, run
+from linkwork.kernels.joints.blocks import measure_rates
+from linkwork.kernels.joints.mounts import last_angles, sweeps_in
+from linkwork.kernels.records.island import Chart, Failure, Group, Island, Task
+from linkwork.kernels.records.world import BodyKind, Pace
+
+TOLERANCE = 1e-10  # of the island's size. A looser gap comes back as a force of gap / h^2
+RESOLUTION = 4 * sys.float_info.epsilon  # of a coordinate, which bounds any tolerance
+
+
+@kernel
+def _notice_edits(island: Island) -> None:
+    world, was_restless = island.world, island.restless
+    island.unsettled = island.restless = False
+    for node in island.nodes:
+        body = world.bodies[node.body]
+        island.unsettled |= body.moved == world.tick
+        if body.kind == BodyKind.KINEMATIC:
+            island.restless |= largest(body.twist.linear) + largest(body.twist.angular) > 0.0
+    for index in island.joints:
+        joint = world.joints[index]
+        island.unsettled |= joint.moved == world.tick
+        island.restless |= sweeps_in(joint, world.steps)
+    if island.unsettled or island.restless or was_restless:
+        island.shaped = False
+
+
+@kernel
+def _load_nodes(island: Island) -> float:
+    """Gives the largest coordinate."""
+    world, farthest = island.world, 0.0
+    for node in island.nodes:
+        body = world.bodies[node.body]
+        node.pose, farthest = body.pose, max(farthest, largest(body.pose.position))
+        node.velocity, node.spin = body.twist
+    for node in part(island.nodes, 0, island.dynamic):
+        body, q = world.bodies[node.body], node.pose.orientation
+        node.momentum = rotate(q, rotate(conjugate(q), node.spin) / node.inverse_moments)
+        node.mode, node.loaded = body.mode, body.first_load != 0
+        node.load = applied_load(world, body, q)
+    return farthest
+
+
+@kernel
+def _load_blocks(island: Island) -> float:
+    """Gives the largest angle, as a length."""
+    joints, farthest = island.world.joints, 0.0
+    for block in island.blocks:
+        joint, rows = joints[block.joint], island.rows[block.slot]
+        rows.force, block.impulse = joint.warm[min(block.group, Group.RADIAL)], ZERO
+        if island.attempt == 0:
+            block.hardening = joint.hardening
+        if block.chart != Chart.POINT:
+            source = joints[block.source]
+            if not island.located:
+                block.coordinates = ZERO if block.chart == Chart.SPIN else last_angles(source)
+            if not block.plain_hinge:
+                farthest = max(farthest, largest(source.angles) * island.size)
+    return farthest
+
+
+@kernel
+def load(island: Island) -> None:
+    _notice_edits(island)
+    if not island.shaped:
+        shape(island)
+    farthest = max(_load_nodes(island), _load_blocks(island))
+    island.tolerance = max(TOLERANCE * island.size, RESOLUTION * farthest)
+    island.elapsed, island.failure, island.sweep = 0.0, Failure.NONE, 0
+    island.pace = Pace(0.0, 0.0, 0.0, 0.0, 0, False)
+    if island.dynamic > 0:
+        island.pace = island.world.bodies[island.nodes[0].body].pace
+    if island.restless:
+        move_guides(island, 0.0)
+    if not island.located:
+        run(island.stages.locate, island)
+        island.located = True
+    island.wish, island.viscous, island.scripted = 0.0, False, 0
+    if len(island.laws) > 0:
+        measure_rates(island)
+        island.task = Task.GAINS
+        run(island.stages.laws, island)

@@ -1,0 +1,103 @@
+"""Builds and factors an island's matrix: J M^-1 J' + compliance."""
+
+from linkwork.kernels.algebra.rotations import axes_of, tensor
+from linkwork.kernels.algebra.vectors import (
+    IDENTITY,
+    ONES,
+    ZERO,
+    Mat3,
+    diagonal,
+    dot,
+    transpose,
+    with_diagonal,
+)
+from linkwork.kernels.jit.declare import inline, kernel, part
+from linkwork.kernels.joints.blocks import jacobian, product, response
+from linkwork.kernels.records.island import NO_HUB, Island, Node
+from linkwork.kernels.sparse.factor import clear, factor, solve
+
+SMALLEST = 1e-100  # keeps a row that no body can move from dividing by zero
+
+
+@inline
+def _add_body(island: Island, node: Node, place: int) -> int:
+    """Add J_i M^-1 J_j' for every pair of the body's blocks, and give the next place."""
+    lines, ends = island.system.lines, part(island.ends, node.first_end, node.last_end)
+    for j in range(len(ends)):
+        block = island.blocks[ends[j].block]
+        own = island.jacobians[j] = jacobian(block, ends[j].sign)
+        columns, line = response(node, own), lines[block.line]
+        line.diagonal += product(own, columns)
+        for other in part(island.jacobians, 0, j):
+            shared, at = product(other, columns), island.places[place]
+            if at >= 0:
+                island.system.entries[at].value += shared
+            else:  # the two sides of one coupling
+                line.diagonal += shared + transpose(shared)
+            place += 1
+    return place
+
+
+@inline
+def _add_beside(island: Island, place: int, line: int, rows: Mat3) -> None:
+    entry = island.system.entries[island.places[place]]
+    entry.value += transpose(rows) if entry.other == line else rows
+
+
+@kernel
+def _add_hub(island: Island, node: Node, place: int) -> int:
+    """[0 J; J' -M] has the same Schur complement, and fills nothing in among the blocks."""
+    lines = island.system.lines
+    inertia = tensor(axes_of(node.pose.orientation), ONES / node.inverse_moments)
+    lines[island.hubs[node.hub]].diagonal = IDENTITY * (-1.0 / node.inverse_mass)
+    lines[island.hubs[node.hub + 1]].diagonal = -inertia
+    for end in part(island.ends, node.first_end, node.last_end):
+        block = island.blocks[end.block]
+        own = jacobian(block, end.sign)
+        island.rows[block.slot].response += diagonal(product(own, response(node, own)))
+        _add_beside(island, place, block.line, own.linear)
+        _add_beside(island, place + 1, block.line, own.angular)
+        place += 2
+    return place
+
+
+@kernel
+def factor_island(island: Island, regularisation: float) -> None:
+    """Each block's diagonal gains `regularisation` of its mean, which lets rows be redundant."""
+    system, place = island.system, 0
+    clear(system)
+    for rows in island.rows:
+        rows.response = ZERO
+    for node in part(island.nodes, 0, island.dynamic):
+        hub = node.hub != NO_HUB
+        place = _add_hub(island, node, place) if hub else _add_body(island, node, place)
+    for rows in island.rows:
+        line = system.lines[rows.line]
+        own = rows.response = rows.response + diagonal(line.diagonal) + SMALLEST
+        rows.added = regularisation / 3 * dot(own, ONES) + SMALLEST
+        rows.weight = own * rows.scale / (own + rows.compliance)
+        line.diagonal = with_diagonal(line.diagonal, rows.compliance + rows.added)
+    factor(system)
+
+
+@kernel
+def solve_rows(island: Island) -> None:
+    """Solve for the `x` that the rows' lines hold."""
+    for hub in island.hubs:
+        island.system.lines[hub].x = ZERO
+    solve(island.system)
+
+
+@kernel
+def find_self_stress(island: Island, passes: int) -> None:
+    """Put the part of the rows' impulses that moves nothing into their lines' `x`.
+
+    For the regularisation e, (A + e)^-1 e keeps what A does not see and shrinks all else.
+    """
+    lines = island.system.lines
+    for rows in island.rows:
+        lines[rows.line].x = rows.impulse
+    for _ in range(passes):
+        for rows in island.rows:
+            lines[rows.line].x *= rows.added
+        solve_rows(island)

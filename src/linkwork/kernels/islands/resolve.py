@@ -1,0 +1,186 @@
+"""The stage that finds the rows' impulses, for any of the questions in `Mode`."""
+
+from linkwork.kernels.algebra.vectors import ONES, ZERO, dot, largest
+from linkwork.kernels.islands.flight import drift
+from linkwork.kernels.islands.matrix import factor_island, find_self_stress, solve_rows
+from linkwork.kernels.jit.declare import inline, kernel, part, run
+from linkwork.kernels.joints.blocks import located, measure_rates, push, travel, update_spins
+from linkwork.kernels.records.island import (
+    LAG,
+    OPEN,
+    SOFT_FREQUENCY,
+    Group,
+    Island,
+    Mode,
+    Task,
+)
+
+REGULARISATION = 1e-10  # 1e-6 fails under a load of 1e6 kg, and 1e-12 near singular poses
+ROUNDING = 1e-15  # the same, where no row can be redundant
+ITERATIONS = 20  # on one set of pieces, before a drift is given up
+PATIENCE = 4  # rounds that move every wrong row at once, without getting fewer of them wrong
+WILD_TURN = 0.5  # rad in a substep: a first guess that turns further is corrected linearly first
+
+
+@inline
+def _run_laws(island: Island, task: int) -> None:
+    if len(island.laws) > 0:
+        island.task = task
+        run(island.stages.laws, island)
+
+
+@kernel
+def _pose_rows(island: Island) -> None:
+    """Set the equations of the rigid rows. When they give way, each is the implicit spring
+    -K (gap + LAG * rate), with a stiffness that does not depend on the substep."""
+    mode, h = island.mode, island.h
+    soft = island.pace.soft and mode != Mode.ASSEMBLY
+    give, closing, start = 0.0, 0.0, h / 2 if mode == Mode.POSITION else 0.0
+    if soft:
+        stiffness = island.mass * SOFT_FREQUENCY**2
+        give, closing = min(OPEN, 2.0 / (h * stiffness * (LAG + h))), 1.0 / (LAG + h)
+    elif mode == Mode.POSITION or mode == Mode.ASSEMBLY:
+        closing = 1.0 / h
+    if mode == Mode.PROBE:
+        give, closing = island.give, 0.0
+    keeping = 0.0
+    if soft and mode == Mode.ACCELERATION:
+        give, closing, keeping = OPEN, 0.0, 1.0
+    if give != island.give:
+        island.give, island.factored = give, False
+        for rows in island.rows:
+            yielding = rows.rigid * (give / (rows.scale * rows.scale))
+            rows.compliance = rows.compliance * (ONES - rows.rigid) + yielding
+    for rows in island.rows:
+        rows.goal, rows.rest = rows.gap * rows.rigid * -closing, rows.force * rows.rigid * keeping
+        if island.sweep == 0:
+            rows.impulse = rows.force * start
+
+
+@kernel
+def _push_lines(island: Island) -> None:
+    nodes, lines = island.nodes, island.system.lines
+    for block in island.blocks:
+        push(block, located(block), lines[block.line].x, nodes[block.a], nodes[block.b])
+
+
+@kernel
+def _measure_drift(island: Island) -> None:
+    nodes, h, moved = island.nodes, island.h, ZERO
+    for node in part(nodes, 0, island.dynamic):
+        drift(node, h)
+    per_time = 1.0 / h
+    for block in island.blocks:
+        before = moved if block.group == Group.FOLLOWER else ZERO
+        moved = travel(block, nodes[block.a].pose, nodes[block.b].pose) + before
+        island.rows[block.slot].rate = moved * per_time
+
+
+@kernel
+def _is_wild(island: Island) -> bool:
+    """A body with next to no inertia is spun up by whatever the warm start leaves unbalanced."""
+    wild = False
+    for node in part(island.nodes, 0, island.dynamic):
+        spin = node.momentum @ node.mobility
+        wild |= dot(spin, spin) * island.h * island.h > WILD_TURN * WILD_TURN
+    return wild
+
+
+@kernel
+def _residuals(island: Island) -> float:
+    """Put them in the lines, and give the largest as a speed."""
+    lines, worst = island.system.lines, 0.0
+    for rows in island.rows:
+        residual = rows.goal - rows.rate + rows.compliance * (rows.rest - rows.impulse)
+        lines[rows.line].x = residual
+        worst = max(worst, largest(residual * rows.weight))
+    return worst
+
+
+@kernel
+def _correct(island: Island) -> None:
+    solve_rows(island)
+    lines = island.system.lines
+    for rows in island.rows:
+        rows.impulse += lines[rows.line].x
+    _push_lines(island)
+
+
+@kernel
+def _ensure_factored(island: Island) -> None:
+    if not island.factored:
+        factor_island(island, REGULARISATION if island.looped else ROUNDING)
+        island.factored = True
+
+
+@inline
+def _passes(island: Island) -> int:
+    """How many corrections a linear question gets: each removes most of the regularisation."""
+    if island.mode == Mode.ACCELERATION:
+        return 5 if island.looped else 2
+    return 2 if island.looped and island.mode != Mode.PROBE else 1
+
+
+@kernel
+def _iterate(island: Island) -> bool:
+    """Newton's method on the factor at the start, walking the laws' curves as it goes. Moving all
+    wrong rows at once can cycle; moving only the first cannot (Murty; Judice and Pires)."""
+    drifting = island.mode == Mode.POSITION
+    revising = len(island.laws) > 0 and island.mode != Mode.PROBE
+    rounds, corrections, fewest, patience = 0, 0, len(island.laws) + 1, PATIENCE
+    linear, passes = not drifting or _is_wild(island), _passes(island)
+    while revising or drifting or corrections < passes:
+        if linear:
+            update_spins(island)
+            measure_rates(island)
+        else:
+            _measure_drift(island)
+        if revising and corrections > 0:
+            island.careful = patience <= 0
+            _run_laws(island, Task.REVISE)
+            if island.changes > 0:
+                patience = PATIENCE if island.changes < fewest else patience - 1
+                rounds, corrections, fewest = rounds + 1, 0, min(fewest, island.changes)
+                if rounds > ITERATIONS + 8 * len(island.laws):
+                    return False
+        _ensure_factored(island)
+        worst = _residuals(island)
+        if not drifting:
+            if corrections >= passes:
+                return True
+        elif not linear:
+            if worst * island.h <= island.tolerance and (corrections > 0 or not revising):
+                return True
+            if corrections >= ITERATIONS or (corrections > 1 and worst * island.h > island.size):
+                return False
+        _correct(island)
+        corrections, linear = corrections + 1, not drifting
+    return True
+
+
+@kernel
+def _drop_self_stress(island: Island, passes: int) -> None:
+    """Rounding in redundant rows comes back divided by the regularisation. It moves nothing, but
+    would be read as a load."""
+    find_self_stress(island, passes)
+    for rows in island.rows:
+        rows.impulse -= island.system.lines[rows.line].x
+
+
+@kernel
+def resolve(island: Island) -> None:
+    """Change the nodes' momenta by the impulses that meet the rows, and say if that converged."""
+    _pose_rows(island)
+    if island.mode != Mode.PROBE:
+        _run_laws(island, Task.SHAPE)
+    if island.mode == Mode.POSITION:
+        for rows in island.rows:
+            island.system.lines[rows.line].x = rows.impulse
+        _push_lines(island)
+    island.converged = _iterate(island)
+    if island.looped and island.mode == Mode.ACCELERATION:
+        _drop_self_stress(island, 3)
+    elif island.looped and island.mode == Mode.POSITION:
+        _drop_self_stress(island, 1)
+    if island.mode == Mode.ACCELERATION or (island.converged and island.mode != Mode.PROBE):
+        _run_laws(island, Task.NOTE)

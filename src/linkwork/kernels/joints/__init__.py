@@ -1,0 +1,1 @@
+"""What joints measure, and the forces along their directions. Every stepper shares this."""

@@ -1,0 +1,98 @@
+"""Turns a direction's springs into forces per unit, and finds how fast they can vibrate."""
+
+import math
+
+from linkwork.kernels.algebra.vectors import ONES, Mat3, Vec3, basis, transpose, with_diagonal
+from linkwork.kernels.jit.declare import inline, kernel
+from linkwork.kernels.joints.blocks import is_coupling, jacobian, product, response
+from linkwork.kernels.joints.charts import is_angular
+from linkwork.kernels.records.island import OPEN, Block, Gains, Group, Island, Law
+from linkwork.kernels.records.world import DriveKind, Spring
+from linkwork.kernels.sparse.factor import divide, divide_vector, pivot_of
+
+PHASE = 0.25  # rad of a spring's vibration in one substep, at most
+STIFF_RATE = 480.0  # substeps a second: what is faster than this is left to the implicit rows
+LIVELY_RATE = 64 * STIFF_RATE  # the same for force elements, whose vibration is their purpose
+SHARED = 4  # how many blocks on one body the margin in PHASE allows for
+
+
+@kernel
+def _mobility(island: Island, i: Block, j: Block) -> Mat3:
+    """J_i M^-1 J_j', for two blocks of one joint."""
+    a, b = island.nodes[i.a], island.nodes[i.b]
+    on_parent = product(jacobian(i, -1.0), response(a, jacobian(j, -1.0)))
+    return on_parent + product(jacobian(i, 1.0), response(b, jacobian(j, 1.0)))
+
+
+@inline
+def _holding(mobility: Mat3, held: Vec3) -> Mat3:
+    return with_diagonal(mobility, (ONES - held) * OPEN)
+
+
+@inline
+def _held(island: Island, block: Block, soft_too: bool) -> Vec3:
+    return block.fixed if soft_too else island.rows[block.slot].rigid
+
+
+@kernel
+def _inertia(island: Island, law: Law, soft_too: bool) -> float:
+    """What the joint's two bodies oppose to this direction, while its fixed ones are held."""
+    block, unit = island.blocks[law.block], basis(law.lane)
+    own = _mobility(island, block, block)
+    if is_coupling(block):
+        leader = island.blocks[law.block - 1]
+        return 1.0 / (own.x.x + _mobility(island, leader, leader).x.x)
+    for index in range(max(0, law.block - 2), min(len(island.blocks), law.block + 2)):
+        other = island.blocks[index]
+        opposite = is_angular(other.chart) != is_angular(block.chart)
+        if other.joint == block.joint and opposite and other.group != Group.RADIAL:
+            held = _holding(_mobility(island, other, other), _held(island, other, soft_too))
+            shared = _mobility(island, other, block)
+            own -= transpose(shared) @ divide(pivot_of(held), shared)
+    lanes = _held(island, block, soft_too) * (ONES - unit) + unit
+    return divide_vector(pivot_of(_holding(own, lanes)), unit)[law.lane]
+
+
+@kernel
+def _carried(island: Island, law: Law) -> float:
+    """The inertia that gains are given per. A point that is held softly gets the bodies' reduced
+    mass, so that it is equally stiff in all directions and poses."""
+    block = island.blocks[law.block]
+    if law.fixed and not is_angular(block.chart) and not is_coupling(block):
+        return 1.0 / (island.nodes[block.a].inverse_mass + island.nodes[block.b].inverse_mass)
+    return _inertia(island, law, True) + island.world.axes[law.axis].armature
+
+
+@kernel
+def _gains(island: Island, law: Law, spring: Spring, hardening: float) -> Gains:
+    scale = _carried(island, law) if spring.per_inertia else 1.0
+    return Gains(
+        spring.stiffness * scale * hardening, spring.damping * scale * math.sqrt(hardening)
+    )
+
+
+@kernel
+def set_gains(island: Island, law: Law) -> None:
+    """Set a law's gains and frequency for one step, and raise the island's wish for substeps."""
+    axis, block = island.world.axes[law.axis], island.blocks[law.block]
+    law.spring = _gains(island, law, axis.spring, block.hardening if law.fixed else 1.0)
+    law.stop = _gains(island, law, axis.stop, block.hardening)
+    law.servo = Gains(0.0, 0.0)
+    if axis.drive == DriveKind.SERVO:
+        law.servo = _gains(island, law, axis.servo, 1.0)
+    stiffness = law.spring.stiffness + law.servo.stiffness
+    damping = law.spring.damping + law.servo.damping + axis.damping
+    law.frequency = 0.0
+    if stiffness + damping + law.stop.stiffness + law.stop.damping == 0.0:
+        return
+    island.viscous = True
+    a, b = island.nodes[block.a], island.nodes[block.b]
+    crowd = max(1.0, max(a.last_end - a.first_end, b.last_end - b.first_end) / SHARED)
+    mobility = crowd / (_inertia(island, law, False) + axis.armature)
+    law.frequency = math.sqrt(stiffness * mobility)
+    if axis.at_limit:
+        stiffness += law.stop.stiffness
+    wish = min(STIFF_RATE, max(math.sqrt(stiffness * mobility), damping * mobility / 2) / PHASE)
+    if axis.lively and law.frequency / PHASE < LIVELY_RATE:
+        wish = max(wish, law.frequency / PHASE)
+    island.wish = max(island.wish, wish)

@@ -1,0 +1,40 @@
+"""The stage that finds an island's reactions and accelerations, and puts them in the tables."""
+
+from linkwork.kernels.algebra.rotations import Wrench
+from linkwork.kernels.algebra.vectors import ZERO, dot
+from linkwork.kernels.jit.declare import kernel, part, run
+from linkwork.kernels.joints.charts import is_angular
+from linkwork.kernels.records.island import SOFT_FREQUENCY, Group, Island
+
+
+@kernel
+def observe(island: Island) -> None:
+    world = island.world
+    if island.observed == world.revision:
+        return
+    island.dt, island.attempt = 0.0, 0
+    run(island.stages.load, island)
+    run(island.stages.accelerate, island)
+    for node in part(island.nodes, 0, island.dynamic):
+        world.bodies[node.body].acceleration = node.acceleration
+    for index in island.joints:
+        joint = world.joints[index]
+        joint.reaction, joint.bearing_torque, joint.radial_force = Wrench(ZERO, ZERO), ZERO, 0.0
+    for block in island.blocks:
+        joint, forces = world.joints[block.joint], island.rows[block.slot].impulse
+        (force, torque), load = joint.reaction, forces @ block.rows
+        if block.group >= Group.RADIAL:
+            joint.radial_force = forces.x
+        if block.group == Group.ANGULAR:
+            joint.bearing_torque = (forces * block.fixed) @ block.rows
+        if block.group != Group.LEADER:
+            angular = is_angular(block.chart)
+            joint.reaction = (
+                Wrench(force, torque + load) if angular else Wrench(force + load, torque)
+            )
+    island.strain_energy = 0.0
+    if island.pace.soft:
+        for rows in island.rows:
+            stretch = rows.gap * rows.rigid * rows.scale
+            island.strain_energy += island.mass * SOFT_FREQUENCY**2 * dot(stretch, stretch) / 2
+    island.observed = world.revision

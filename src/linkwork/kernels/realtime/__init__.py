@@ -1,0 +1,1 @@
+"""The real-time stepper: RATTLE, with substeps that each island chooses."""

@@ -1,0 +1,73 @@
+"""The stage that steps a world. Every island takes a step, or none does."""
+
+from linkwork.kernels.algebra.rotations import Frame, displaced, renormalised
+from linkwork.kernels.jit.declare import inline, kernel, part, run
+from linkwork.kernels.realtime.store import store
+from linkwork.kernels.records.island import Failure
+from linkwork.kernels.records.machine import Machine
+from linkwork.kernels.records.readings import Source
+from linkwork.kernels.records.world import World
+
+WORK = 50_000  # substeps times nodes, after which Python gets its turn
+
+
+@inline
+def _pass_time(world: World, dt: float) -> None:
+    """A compensated sum, so that sixty steps of 1/60 s end at 1 s."""
+    owed = dt + world.time_error
+    time = world.time + owed
+    world.time, world.time_error = time, owed - (time - world.time)
+
+
+@inline
+def _advance_islands(machine: Machine) -> int:
+    """Gives the work done."""
+    work, machine.substeps = 1, 0
+    for island in part(machine.islands, 0, machine.island_count):
+        if island.alive:
+            island.dt = machine.dt
+            run(machine.stages.advance, island)
+            if island.failure != Failure.NONE:
+                machine.failure, machine.culprit = island.failure, island.culprit
+                machine.attention = True
+                break
+            work += island.substeps * len(island.nodes)
+            machine.substeps = max(machine.substeps, island.substeps)
+    return work
+
+
+@inline
+def _commit(machine: Machine) -> None:
+    world, dt = machine.world, machine.dt
+    for island in part(machine.islands, 0, machine.island_count):
+        if island.alive:
+            machine.attention |= store(island)
+    world.tick += 1
+    world.revision += 1
+    if dt > 0.0:
+        for index in part(machine.kinematic, 0, machine.kinematic_count):
+            body = world.bodies[index]
+            pose = displaced(body.pose, body.twist, dt)
+            body.pose = Frame(pose.position, renormalised(pose.orientation))
+        _pass_time(world, dt)
+        world.steps, world.dt = world.steps + 1, dt
+
+
+@kernel
+def step(machine: Machine) -> None:
+    recorder, work = machine.recorder, 0
+    machine.attention, machine.failure = False, Failure.NONE
+    while machine.steps > 0 and work < WORK and not machine.attention:
+        work += _advance_islands(machine)
+        if machine.failure != Failure.NONE:
+            return
+        _commit(machine)
+        machine.steps -= 1
+        if recorder.every > 0 and machine.dt > 0.0:
+            recorder.countdown -= 1
+            if recorder.countdown <= 0:
+                recorder.countdown = recorder.every
+                recorder.due = machine.attention  # a broken joint has to leave its island first
+                if not recorder.due:
+                    machine.source = Source.ROW
+                    run(machine.read, machine)

@@ -1,0 +1,1 @@
+"""Block-sparse symmetric systems: ordering, factoring and solving."""
