@@ -66,8 +66,8 @@ def object_code(function: Any) -> bytes:
     passes.getModulePassManager().run(module, passes)
     needs = {f.name for f in module.functions if f.is_declaration and f.name[:5] != "llvm."}
     needs |= {v.name for v in module.global_variables if v.is_declaration or "dynamic" in v.name}
-    if needs - C_LIBRARY:
-        raise TypeError(f"{function.__name__} needs Python or Numba at run time: {needs}")
+    if lacking := needs - C_LIBRARY:
+        raise TypeError(f"{function.__name__} needs Python or Numba at run time: {lacking}")
     return bytes(machine.emit_object(module))
 
 

@@ -1,5 +1,6 @@
 """Code for vectors in SIMD registers, for the operators of other values, and for enumerations."""
 
+import math
 import operator
 from functools import cache, partial
 from typing import Any, get_type_hints
@@ -102,6 +103,12 @@ builtin(operator.neg, lambda vector: vector, VectorType)(partial(_partwise, "fne
 def _magnitudes(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     negated = builder.fneg(args[0])
     return builder.select(builder.fcmp_ordered(">", negated, args[0]), negated, args[0])
+
+
+@extending.lower_builtin(math.sqrt, types.float64)
+def _square_root(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    """One instruction, where the C library's would also set errno."""
+    return builder.call(builder.module.declare_intrinsic("llvm.sqrt", [args[0].type]), args)
 
 
 def _method(name: str, *args: Any) -> Any:
