@@ -79,7 +79,3 @@ def main() -> None:
         finder.texts |= sources.closure(stage.partition(":")[0])
         code = object_code(pkgutil.resolve_name(stage))
         print(sources.key(stage), code.hex(), flush=True)
-
-
-if __name__ == "__main__":
-    main()

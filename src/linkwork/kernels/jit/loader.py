@@ -7,12 +7,22 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from linkwork.errors import LinkworkError
 from linkwork.kernels.jit import cache, sources
 from linkwork.kernels.jit.target import Compiled
 
 MOST_BUILDERS = 4  # each repeats the helpers that stages share, so more gain little
+
+# Skips the package's own __init__, which would import kernels before Numba can take them over.
+BOOTSTRAP = """
+import sys, types
+sys.modules["linkwork"] = package = types.ModuleType("linkwork")
+package.__path__ = sys.argv[1:]
+from linkwork.kernels.jit.build import main
+main()
+"""
 
 _loaded: dict[str, Compiled] = {}  # never shrinks: records hold these stages' addresses
 _lock = threading.Lock()
@@ -74,7 +84,7 @@ class _Builder:
         environment["PYTHONPATH"] = os.pathsep.join(os.path.abspath(p) for p in sys.path if p)
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - closed by `close`
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "linkwork.kernels.jit.build"],
+            [sys.executable, "-P", "-c", BOOTSTRAP, str(Path(__file__).parents[2])],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
