@@ -26,7 +26,7 @@ def _advance_islands(machine: Machine) -> int:
     for island in part(machine.islands, 0, machine.island_count):
         if island.alive:
             island.dt = machine.dt
-            run(machine.stages.advance, island)
+            run(machine.stages.iterate if island.iterated else machine.stages.advance, island)
             if island.failure != Failure.NONE:
                 machine.failure, machine.culprit = island.failure, island.culprit
                 machine.attention = True

@@ -12,6 +12,7 @@ from linkwork.kernels.algebra.rotations import Frame, Quat, Twist, Wrench
 from linkwork.kernels.algebra.vectors import Mat3, Vec3
 from linkwork.kernels.jit.declare import Inline, Ref, Stage, Table
 from linkwork.kernels.records.formula import Evaluation
+from linkwork.kernels.records.mesh import Mesh
 from linkwork.kernels.records.system import System
 from linkwork.kernels.records.world import Pace, World
 
@@ -260,6 +261,7 @@ class Stages:
     load: "Stage[Island]"
     locate: "Stage[Island]"
     advance: "Stage[Island]"
+    iterate: "Stage[Island]"
     evaluate: Stage[Evaluation]
     evaluation: Evaluation
 
@@ -280,6 +282,8 @@ class Island:
     hubs: Table[int]
     jacobians: Table[Jacobian]  # room for the ends of one node
     system: System
+    iterated: bool  # it has a `mesh` instead of a `system`
+    mesh: Mesh
     looped: bool  # rows may be redundant
 
     size: float  # the longest joint arm

@@ -1,0 +1,5 @@
+"""The layout of an island whose joints are iterated."""
+
+
+class Mesh:
+    colours: int
