@@ -14,6 +14,7 @@ import numpy as np
 from linkwork.errors import ModelError
 from linkwork.kernels.algebra.rotations import Quat
 from linkwork.kernels.algebra.vectors import Vec3
+from linkwork.model.frames import make
 
 T = TypeVar("T")
 Check = Callable[[object, str, Any], T]
@@ -21,6 +22,7 @@ Check = Callable[[object, str, Any], T]
 INF = math.inf
 MOST_LISTED = 8
 _PLAIN = frozenset((float, int))
+_PLAIN_SEQUENCES = frozenset((tuple, list, Vec3, Quat))
 _NOT_NUMBERS = (str, bytes, bool, np.bool_, complex, np.complexfloating)
 _NOT_SEQUENCES = (str, bytes, Mapping, Set)
 
@@ -58,8 +60,10 @@ def unknown_option(who: object, name: object, known: Iterable[str]) -> ModelErro
 
 def _real(value: Any) -> float:
     """The value as a float; NaN, which every check refuses, if it is not a number."""
-    if type(value) not in _PLAIN and (isinstance(value, _NOT_NUMBERS) or getattr(value, "ndim", 0)):
-        return math.nan
+    if type(value) not in _PLAIN:
+        dimensions = getattr(value, "ndim", 0)
+        if dimensions or isinstance(value, _NOT_NUMBERS):
+            return math.nan
     try:
         return float(value)
     except (TypeError, ValueError, OverflowError):
@@ -121,7 +125,7 @@ def numbers(value: Any) -> list[float]:
     """The parts of a sequence as floats, unchecked; none if it is not a sequence."""
     if type(value) is np.ndarray:
         value = value.tolist()
-    if type(value) not in (tuple, list) and (
+    if type(value) not in _PLAIN_SEQUENCES and (
         isinstance(value, _NOT_SEQUENCES) or not hasattr(value, "__len__")
     ):
         return []
@@ -129,11 +133,13 @@ def numbers(value: Any) -> list[float]:
 
 
 def vector(who: object, name: str, value: Any) -> Vec3:
-    parts = numbers(value)
+    parts = value if type(value) in _PLAIN_SEQUENCES else numbers(value)
     if len(parts) == 3:
         x, y, z = parts
+        if not (type(x) is type(y) is type(z) is float):
+            x, y, z = _real(x), _real(y), _real(z)
         if x * 0.0 + y * 0.0 + z * 0.0 == 0.0:
-            return Vec3(x, y, z)
+            return make(Vec3, (x, y, z))
     raise refusal(who, name, "3 finite numbers", value)
 
 
@@ -148,7 +154,7 @@ def unit(who: object, name: str, value: Any) -> Vec3:
     x, y, z = vector(who, name, value)
     if not 0.0 < (length := math.hypot(x, y, z)) < INF:
         raise refusal(who, name, "a direction", value, "Give a vector whose length is not zero.")
-    return Vec3(x / length, y / length, z / length)
+    return make(Vec3, (x / length + 0.0, y / length + 0.0, z / length + 0.0))  # never -0.0
 
 
 def quaternion(who: object, name: str, value: Any) -> Quat:
@@ -159,7 +165,7 @@ def quaternion(who: object, name: str, value: Any) -> Quat:
         raise refusal(who, name, wanted, value)
     w, x, y, z = parts
     if abs(length - 1.0) < 1e-15:  # dividing again would only change the last bit
-        return Quat(w, x, y, z)
+        return make(Quat, parts)
     return Quat(w / length, x / length, y / length, z / length)
 
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from linkwork.kernels.algebra.rotations import UNTURNED, Frame, Quat, conjugate, inverse, rotate
-from linkwork.kernels.algebra.vectors import ZERO, Vec3
+from linkwork.kernels.algebra.rotations import UNTURNED, Frame, inverse
+from linkwork.kernels.algebra.vectors import ZERO
 from linkwork.model import checks
 
 if TYPE_CHECKING:
@@ -27,21 +27,6 @@ def frozen(values: Any) -> Array:
 def copied(field: Any) -> Array:
     """A read-only copy of a record's vector."""
     return np.frombuffer(bytes(field))
-
-
-def frame_in(field: Any) -> Frame:
-    """A copy of a record's frame."""
-    return Frame(Vec3(*field.position[:]), Quat(*field.orientation[:]))
-
-
-def relative(outer: Frame, frame: Frame) -> Frame:
-    """`frame` as `outer` sees it. Subtracting first keeps its precision far from the origin."""
-    offset = frame.position - outer.position
-    if outer.orientation == UNTURNED:
-        return Frame(offset, frame.orientation)
-    back = conjugate(outer.orientation)
-    turn = back if frame.orientation is UNTURNED else back @ frame.orientation
-    return Frame(rotate(back, offset), turn)
 
 
 class Pose:

@@ -18,6 +18,7 @@ from linkwork.model.bodies.shapes import Shape, checked_shapes
 from linkwork.model.bodies.table import BodyTable
 from linkwork.model.forces.loads import Load
 from linkwork.model.forces.springs import Elastic
+from linkwork.model.frames import make
 from linkwork.model.handles import Handle, Registry, checked_name
 from linkwork.model.joints.joint import Joint
 from linkwork.model.joints.table import JointTable
@@ -152,7 +153,7 @@ class World:
             raise checks.unknown_option(body, key, World.add_body.__kwdefaults__ or ())
         if orientation is not UNTURNED:
             orientation = checks.quaternion(body, "orientation", orientation)
-        frame = Frame(checks.vector(body, "position", position), orientation)
+        frame = make(Frame, (checks.vector(body, "position", position), orientation))
         twist = STILL
         if velocity is not ZERO or angular_velocity is not ZERO:
             spin = checks.vector(body, "angular_velocity", angular_velocity)
@@ -163,7 +164,7 @@ class World:
             None
             if center_of_mass is None
             else checks.vector(body, "center_of_mass", center_of_mass),
-            () if shapes == () else checked_shapes(body, shapes),
+            () if type(shapes) is tuple and not shapes else checked_shapes(body, shapes),
             lenient,
         )
         return self._bodies.add(

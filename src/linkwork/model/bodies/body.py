@@ -11,6 +11,7 @@ from linkwork.kernels.algebra.rotations import (
     STILL,
     UNTURNED,
     Frame,
+    Quat,
     Twist,
     axes_of,
     inverse,
@@ -18,10 +19,12 @@ from linkwork.kernels.algebra.rotations import (
     tensor,
 )
 from linkwork.kernels.algebra.vectors import ZERO, Mat3, Vec3, cross
+from linkwork.kernels.jit.layout import structure
 from linkwork.kernels.records.world import BodyKind
 from linkwork.model import checks
 from linkwork.model.bodies import mass as masses
 from linkwork.model.bodies.shapes import Shape, checked_shapes
+from linkwork.model.frames import frame_in, put_frame, relative
 from linkwork.model.handles import Handle
 from linkwork.model.pose import (
     Array,
@@ -30,9 +33,7 @@ from linkwork.model.pose import (
     Vector,
     checked_frame,
     copied,
-    frame_in,
     frozen,
-    relative,
 )
 
 if TYPE_CHECKING:
@@ -42,6 +43,7 @@ S = TypeVar("S", bound=Shape)
 
 KINDS = {"dynamic": BodyKind.DYNAMIC, "static": BodyKind.STATIC, "kinematic": BodyKind.KINEMATIC}
 FEW_LINKS = 8
+_CENTRED = bytes(structure(Frame)(*ORIGIN))
 
 
 class Body(Handle):
@@ -81,10 +83,9 @@ class Body(Handle):
     def _frame(self) -> Frame:
         """The pose of the origin."""
         record = self._record()
-        pose, principal = frame_in(record.pose), record.principal
-        if not any(principal.position[:] + principal.orientation[1:]):
-            return pose
-        return pose @ inverse(frame_in(principal))
+        if bytes(record.principal) == _CENTRED:
+            return frame_in(record.pose)
+        return frame_in(record.pose) @ inverse(frame_in(record.principal))
 
     def _twist(self) -> Twist:
         """The velocity of the origin, and the spin."""
@@ -149,7 +150,8 @@ class Body(Handle):
     @property
     def pose(self) -> Pose:
         """`position` and `orientation` together."""
-        return Pose._of(frame_in(self._read()))
+        reading = self._read()
+        return Pose._of(Frame(Vec3(*reading.position), Quat(*reading.orientation)))
 
     @pose.setter
     def pose(self, value: Pose) -> None:
@@ -276,8 +278,7 @@ class Body(Handle):
 
     def to_local(self, at: Vector) -> Array:
         """Where a point of the world is in body axes [m]."""
-        frame = Frame(checks.vector(self, "at", at), UNTURNED)
-        return frozen(relative(self._frame(), frame).position)
+        return frozen(relative(self._frame(), checks.vector(self, "at", at), UNTURNED).position)
 
     def velocity_at(self, point: Vector) -> Array:
         """The velocity of a point that is given in body axes [m/s]."""
@@ -293,8 +294,8 @@ class Body(Handle):
 
     def _apply(self, force: Vec3, torque: Vec3) -> None:
         applied = self._engine().tune_body(self._row).applied
-        applied.force = force + Vec3(*applied.force[:])
-        applied.torque = torque + Vec3(*applied.torque[:])
+        for total, (x, y, z) in ((applied.force, force), (applied.torque, torque)):
+            total[:] = total[0] + x, total[1] + y, total[2] + z
 
     def apply_force(self, force: Vector, at: Vector | None = None) -> None:
         """Add a force [N] for the next step, at a point in the world or at the mass centre."""
@@ -339,9 +340,8 @@ def put_state(record: Any, principal: Frame, frame: Frame, twist: Twist) -> None
     if principal != ORIGIN:
         twist = shifted(twist, rotate(frame.orientation, principal.position))
         frame = frame @ principal
-    pose, motion = record.pose, record.twist
-    pose.position, pose.orientation = frame
-    motion.linear, motion.angular = twist
+    put_frame(record.pose, frame)
+    record.twist.linear[:], record.twist.angular[:] = twist
 
 
 def checked_body(who: object, name: str, value: Any) -> Body:

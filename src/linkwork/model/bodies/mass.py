@@ -1,5 +1,6 @@
 """A body's mass properties: what was stated, and what its shapes add to that."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,6 +37,9 @@ class MassProperties(NamedTuple):
     mass: float
     moments: Vec3
     principal: Frame
+
+
+NO_MASS = MassProperties(0.0, ZERO, ORIGIN)
 
 
 def checked_mass(who: object, mass: Any) -> float | None:
@@ -80,8 +84,11 @@ def is_possible(moments: Vec3) -> bool:
     return least >= 0.0 and most - middle - least <= ROUNDING * most
 
 
-def _of_shapes(who: object, shapes: tuple[Shape, ...]) -> tuple[float, Vec3, Any]:
+def _of_shapes(shapes: tuple[Shape, ...]) -> tuple[float, Vec3, Inertia]:
     """Their mass, its centre, and their inertia about that for each kilogram."""
+    if len(shapes) == 1 and shapes[0].density and shapes[0].pose._frame == ORIGIN:
+        volume, middle, gyration = shapes[0]._solid
+        return shapes[0].density * volume, middle, gyration
     masses, centres, tensor = [], [], np.zeros((3, 3))
     with np.errstate(all="ignore"):
         for shape in shapes:
@@ -89,17 +96,18 @@ def _of_shapes(who: object, shapes: tuple[Shape, ...]) -> tuple[float, Vec3, Any
                 solid, frame = shape._solid, shape.pose._frame
                 axes = np.array(axes_of(frame.orientation))
                 masses.append(shape.density * solid.volume)
-                centres.append(solid.centre @ axes + frame.position)
-                tensor += shape.density * (axes.T @ solid.inertia @ axes)
+                centres.append(np.array(solid.centre) @ axes + frame.position)
+                own = solid.gyration
+                tensor += masses[-1] * (
+                    axes.T @ (np.diag(own) if isinstance(own, Vec3) else np.array(own)) @ axes
+                )
         if (mass := sum(masses)) == 0.0:
-            return 0.0, ZERO, tensor
+            return 0.0, ZERO, ZERO
         centre = (np.array(masses) / mass) @ centres
         for part, arm in zip(masses, np.array(centres) - centre, strict=True):
             tensor += part * (arm @ arm * np.eye(3) - np.outer(arm, arm))
         tensor /= mass
-    if not np.isfinite(tensor).all():
-        raise ModelError(f"{who}: the inertia of its shapes overflows. Check their units.")
-    return mass, Vec3(*centre.tolist()), tensor
+    return mass, Vec3(*centre.tolist()), _simplest(tensor)
 
 
 def resolve(who: object, stated: Stated, dynamic: bool) -> MassProperties:
@@ -109,10 +117,13 @@ def resolve(who: object, stated: Stated, dynamic: bool) -> MassProperties:
         if any(isinstance(shape, Plane) for shape in shapes):
             raise ModelError(f"{who}: a Plane cannot be dynamic. Put it on world.ground.")
         if mass is None or inertia is None:
-            found, found_centre, gyration = _of_shapes(who, shapes)
+            found, found_centre, gyration = _of_shapes(shapes)
             mass = found if mass is None else mass
-            inertia = _simplest(gyration * mass) if inertia is None else inertia
+            inertia = gyration * mass if inertia is None else inertia
             centre = found_centre if centre is None else centre
+            entries = inertia if isinstance(inertia, Vec3) else inertia.x + inertia.y + inertia.z
+            if not math.isfinite(mass + sum(entries) + sum(centre)):
+                raise ModelError(f"{who}: the inertia of its shapes overflows. Check their units.")
     if dynamic and not mass and not lenient:
         remedy = "Give a mass, or shapes with a density. An immovable body has kind='static'."
         raise checks.refusal(who, "mass", "> 0 kg", mass, remedy)

@@ -4,7 +4,7 @@ import math
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, fields
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from linkwork.errors import ModelError
+from linkwork.kernels.algebra.vectors import ONES, ZERO, Mat3, Vec3
 from linkwork.model import checks
 from linkwork.model.pose import Array, Pose, Vector, checked_frame, frozen
 
@@ -20,15 +21,11 @@ _UNMOVED = Pose()
 
 
 class Solid(NamedTuple):
-    """A shape at unit density, in its own frame."""
+    """A shape in its own frame."""
 
     volume: float
-    centre: Array
-    inertia: Array  # about the centre
-
-
-def _centred(volume: float, xx: float, yy: float, zz: float) -> Solid:
-    return Solid(volume, np.zeros(3), np.diag((xx, yy, zz)))
+    centre: Vec3
+    gyration: Vec3 | Mat3  # the inertia about the centre for each kilogram: moments, or a tensor
 
 
 def _hull(who: object, points: Array) -> Solid:
@@ -48,8 +45,9 @@ def _hull(who: object, points: Array) -> Solid:
     centre = volumes @ sums / (4 * volume)
     terms = np.concatenate((corners, sums[:, None]), axis=1)
     second = np.einsum("f,fki,fkj->ij", volumes, terms, terms) / 20
-    second -= volume * np.outer(centre, centre)
-    return Solid(volume, inside + centre, np.trace(second) * np.eye(3) - second)
+    second = second / volume - np.outer(centre, centre)
+    gyration = Mat3(*[Vec3(*row) for row in (np.trace(second) * np.eye(3) - second).tolist()])
+    return Solid(volume, Vec3(*(inside + centre).tolist()), gyration)
 
 
 def _color(who: object, name: str, value: Any) -> str | tuple[float, ...] | None:
@@ -92,12 +90,9 @@ class Shape(ABC):
     opacity: float = 1.0
 
     def __post_init__(self) -> None:
-        checked_frame(type(self).__name__, "pose", self.pose)
-        self._check(checks.non_negative, "density", "friction")
-        self._check(_fraction, "restitution", "opacity")
-        self._check(checks.flag, "collide")
-        self._check(_bits, "group", "mask")
-        self._check(_color, "color")
+        for name, default, check in _COMMON:
+            if getattr(self, name) is not default:
+                self._check(check, name)
 
     def _check(self, check: checks.Check[Any], *names: str) -> None:
         for name in names:
@@ -106,6 +101,20 @@ class Shape(ABC):
     @property
     @abstractmethod
     def _solid(self) -> Solid: ...
+
+
+_CHECKS: dict[str, checks.Check[Any]] = {
+    "pose": lambda who, name, value: Pose._of(checked_frame(who, name, value)),
+    "density": checks.non_negative,
+    "friction": checks.non_negative,
+    "restitution": _fraction,
+    "collide": checks.flag,
+    "group": _bits,
+    "mask": _bits,
+    "color": _color,
+    "opacity": _fraction,
+}
+_COMMON = [(field.name, field.default, _CHECKS[field.name]) for field in fields(Shape)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,8 +130,7 @@ class Sphere(Shape):
     @property
     def _solid(self) -> Solid:
         r = self.radius
-        volume = 4 / 3 * math.pi * r * r * r
-        return _centred(volume, *[0.4 * volume * r * r] * 3)
+        return Solid(4 / 3 * math.pi * r * r * r, ZERO, ONES * (0.4 * r * r))
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,10 +147,7 @@ class Box(Shape):
     @property
     def _solid(self) -> Solid:
         x, y, z = checks.numbers(self.size)
-        v = x * y * z
-        return _centred(
-            v, v * (y * y + z * z) / 12, v * (x * x + z * z) / 12, v * (x * x + y * y) / 12
-        )
+        return Solid(x * y * z, ZERO, Vec3(y * y + z * z, x * x + z * z, x * x + y * y) / 12)
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,9 +164,8 @@ class Cylinder(Shape):
     @property
     def _solid(self) -> Solid:
         r2, h = self.radius * self.radius, self.length
-        volume = math.pi * r2 * h
-        across = volume * (3 * r2 + h * h) / 12
-        return _centred(volume, across, across, volume * r2 / 2)
+        across = (3 * r2 + h * h) / 12
+        return Solid(math.pi * r2 * h, ZERO, Vec3(across, across, r2 / 2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,10 +183,12 @@ class Capsule(Shape):
     @property
     def _solid(self) -> Solid:
         r, h = self.radius, self.length
-        tube, caps = math.pi * r * r * h, 4 / 3 * math.pi * r * r * r
+        tube = h / (h + 4 / 3 * r)  # its share of the volume
+        caps = 1.0 - tube
         # A cap's mass centre lies 3 r / 8 beyond the end of the tube.
         across = tube * (3 * r * r + h * h) / 12 + caps * (0.4 * r * r + h * h / 4 + 3 * h * r / 8)
-        return _centred(tube + caps, across, across, (tube / 2 + 0.4 * caps) * r * r)
+        along = (tube / 2 + 0.4 * caps) * r * r
+        return Solid(math.pi * r * r * (h + 4 / 3 * r), ZERO, Vec3(across, across, along))
 
 
 @dataclass(frozen=True, eq=False)
@@ -191,7 +197,7 @@ class Plane(Shape):
 
     @property
     def _solid(self) -> Solid:
-        return _centred(0.0, 0.0, 0.0, 0.0)
+        return Solid(0.0, ZERO, ZERO)
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,8 @@ from linkwork.kernels.algebra.rotations import ORIGIN, STILL, Frame, Quat, Twist
 from linkwork.kernels.algebra.vectors import ZERO, Vec3
 from linkwork.kernels.records.world import BodyKind
 from linkwork.model.bodies.body import Body, check_motion, put_state
-from linkwork.model.bodies.mass import Stated, resolve
+from linkwork.model.bodies.mass import NO_MASS, Stated, resolve
+from linkwork.model.frames import put_frame
 from linkwork.model.handles import UNADDED, Registry
 from linkwork.model.joints.connection import Connection
 from linkwork.model.pose import Array, frozen
@@ -30,7 +31,7 @@ class BodyTable:
         self.ground = self.new(GROUND)
         self.ground._row, self.ground._stated = 0, Stated(None, None, None, ())
         self._by_row: list[Body | None] = [self.ground]
-        self._last_stated = self.ground._stated
+        self._last = (BodyKind.STATIC.value, self.ground._stated, NO_MASS)
 
     def new(self, name: str) -> Body:
         """A handle without a row, which errors can already name."""
@@ -42,17 +43,19 @@ class BodyTable:
         if body._name == GROUND:
             raise ModelError("The name 'ground' stands for world.ground. Choose another.")
         self.named._check_free(body._name)
-        check_motion(body, kind, twist)
-        mass, moments, principal = resolve(body, stated, kind == BodyKind.DYNAMIC)
-        if stated != self._last_stated:  # a run of like bodies shares one
-            self._last_stated = stated
-        body._stated = self._last_stated
+        if twist is not STILL:
+            check_motion(body, kind, twist)
+        if kind != self._last[0] or stated != self._last[1]:  # a run of like bodies shares these
+            self._last = (kind, stated, resolve(body, stated, kind == BodyKind.DYNAMIC))
+        _, body._stated, (mass, moments, principal) = self._last
         body._row = row = self._engine.add_body()
         record = self._engine.relink_body(row)
-        record.kind, record.mass, record.moments = kind, mass, moments
-        if principal is not ORIGIN:
-            record.principal = principal
-        put_state(record, principal, frame, twist)
+        record.kind, record.mass, record.moments[:] = kind, mass, moments
+        if principal is ORIGIN and twist is STILL:
+            put_frame(record.pose, frame)
+        else:
+            put_frame(record.principal, principal)
+            put_state(record, principal, frame, twist)
         self._by_row[row : row + 1] = (body,)
         self.named._enter(body)
         if stated.shapes:

@@ -10,10 +10,11 @@ from linkwork.kernels.algebra.rotations import Frame
 from linkwork.kernels.records.world import JointState
 from linkwork.model import checks
 from linkwork.model.bodies.body import Body, checked_body
+from linkwork.model.frames import frame_in, put_frame
 from linkwork.model.handles import UNADDED, Handle, checked_name
 from linkwork.model.joints import placing
 from linkwork.model.joints.reaction import Reaction
-from linkwork.model.pose import Pose, checked_frame, frame_in
+from linkwork.model.pose import Pose, checked_frame
 
 if TYPE_CHECKING:
     from linkwork.model.handles import Registry
@@ -44,8 +45,8 @@ class Connection(Handle):
 
     _PLACING: ClassVar[frozenset[str]] = placing.KEYS - {"child_axis"}
     _OPTIONS: ClassVar[tuple[str, ...]] = ("enabled",)  # that a constructor assigns, in order
-    _APART: ClassVar[bool] = False
-    _aim: ClassVar[placing.Aim] = staticmethod(placing.aim_z)
+    _APART: ClassVar[bool] = False  # its two points need not be one
+    _CROSS: ClassVar[bool] = False  # its two axes are those of a cardan cross
 
     def _begin(self, parent: Body, child: Body, options: dict[str, Any]) -> Any:
         """Start the draft, and take the name out of `options`. Gives the joint's record."""
@@ -70,12 +71,12 @@ class Connection(Handle):
         for key in self._PLACING.intersection(options):
             if (value := options.pop(key)) is not None:
                 given[key] = value
-        aim = type(self)._aim
+        aim = placing.aim_cross if self._CROSS else placing.aim_z
         a, b, local = placing.place(self, self._parent, self._child, given, aim, self._APART)
         if draft := self._draft:
-            draft.local, start, end = local, draft.record.parent_frame, draft.record.child_frame
-            start.position, start.orientation = a
-            end.position, end.orientation = b
+            draft.local = local
+            put_frame(draft.record.parent_frame, a)
+            put_frame(draft.record.child_frame, b)
 
     def _configure(self, options: Mapping[str, Any]) -> None:
         for key in options:
@@ -86,8 +87,9 @@ class Connection(Handle):
 
     def _add(self, world: World, registry: Registry[Any]) -> None:
         self._check_addable(world)
-        checked_body(self, "parent", self._parent)
-        checked_body(self, "child", self._child)
+        if self._parent._row < 0 or self._child._row < 0:
+            checked_body(self, "parent", self._parent)
+            checked_body(self, "child", self._child)
         registry._check_free(self._name)
         self._prepare()
         if draft := self._draft:

@@ -127,7 +127,7 @@ class Joint(Connection):
 
     def _begin(self, parent: Body, child: Body, options: dict[str, Any]) -> Any:
         self._extras = _NO_EXTRAS
-        record = super()._begin(parent, child, options)
+        record = Connection._begin(self, parent, child, options)
         record.fixed, record.radial = self._FIXED, self._RADIAL
         return record
 
@@ -151,7 +151,8 @@ class Joint(Connection):
             self._draft.given.add(option)
 
     def _prepare(self) -> None:
-        if not (draft := self._draft):
+        draft = self._draft
+        if not draft or not (draft.axes or self._extras.drives or self._world._joints.defaults):
             return
         for index, drive in self._extras.drives.items():
             if isinstance(drive, Motion):
@@ -167,7 +168,7 @@ class Joint(Connection):
                     draft.record.angles[slot] = _first_turn(axis.lower, axis.upper)
 
     def _add(self, world: World, registry: Registry[Any]) -> None:
-        super()._add(world, registry)
+        Connection._add(self, world, registry)
         for index, drive in self._extras.drives.items():
             on = Direction(self, index)
             if isinstance(drive, Motion) and drive.ramp:

@@ -85,7 +85,7 @@ class Universal(Joint):
     __slots__ = ()
     _FIXED = SIX - bits("ax ay")
     _PLACING = placing.KEYS - {"x_axis"}
-    _aim = staticmethod(placing.aim_cross)
+    _CROSS = True
 
     def __init__(
         self,

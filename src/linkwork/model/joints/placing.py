@@ -1,7 +1,8 @@
 """The ways to say where a joint's two frames are."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, TypedDict
+from functools import lru_cache
+from typing import Any, TypedDict
 
 from linkwork.errors import ModelError
 from linkwork.kernels.algebra.rotations import (
@@ -16,7 +17,8 @@ from linkwork.kernels.algebra.rotations import (
 from linkwork.kernels.algebra.vectors import ZERO, Mat3, Vec3, X, Y, Z, cross, dot, norm
 from linkwork.model import checks
 from linkwork.model.bodies.body import Body
-from linkwork.model.pose import Orientation, Pose, Vector, checked_frame, relative
+from linkwork.model.frames import relative
+from linkwork.model.pose import Orientation, Pose, Vector, checked_frame
 
 ALIGNED = 1e-6  # the sine of an angle that is too small to give a direction
 SQUARE = 1e-3  # the cosine of an angle that passes for a right one
@@ -44,12 +46,6 @@ Aim = Callable[[object, Mapping[str, Any], bool], tuple[Quat, Quat]]
 """Gives the orientations of both frames from the axes, which are local if the flag is set."""
 
 
-class Placement(NamedTuple):
-    parent_frame: Frame
-    child_frame: Frame
-    local: bool  # so the joint's coordinates may start anywhere
-
-
 def _normal(axis: Vec3, *hints: Vec3) -> Vec3:
     """The first of the hints that can be made normal to `axis`, made so; else zero."""
     for hint in hints:
@@ -59,19 +55,23 @@ def _normal(axis: Vec3, *hints: Vec3) -> Vec3:
     return ZERO
 
 
+@lru_cache(maxsize=64)  # a model's joints share few axes
+def _upright(z: Vec3, hint: Vec3 | None) -> Quat | None:
+    x = _normal(z, hint) if hint else _normal(z, X, Y)
+    return None if x is ZERO else orientation_of(Mat3(x, cross(z, x), z))
+
+
 def aim_z(who: object, given: Mapping[str, Any], local: bool) -> tuple[Quat, Quat]:
     """`axis` is z. The child's z may differ: `child_axis` swings it there, with no twist."""
     z = checks.unit(who, "axis", given["axis"]) if "axis" in given else Z
-    if "x_axis" not in given:
-        x = _normal(z, X, Y)
-    elif (x := _normal(z, checks.unit(who, "x_axis", given["x_axis"]))) is ZERO:
+    hint = checks.unit(who, "x_axis", given["x_axis"]) if "x_axis" in given else None
+    if (turn := _upright(z, hint)) is None:
         raise checks.refusal(who, "x_axis", "at an angle to axis", given["x_axis"])
-    turn = orientation_of(Mat3(x, cross(z, x), z))
     if "child_axis" not in given:
         return turn, turn
     child_z = checks.unit(who, "child_axis", given["child_axis"])
     half = z + child_z
-    half = half if norm(half) > ALIGNED else x
+    half = half if norm(half) > ALIGNED else rotate(turn, X)
     return turn, normalised(Quat(dot(z, half), *cross(z, half))) @ turn
 
 
@@ -102,15 +102,18 @@ def _refuse_mix(
 
 def place(
     who: object, parent: Body, child: Body, given: Mapping[str, Any], aim: Aim, apart: bool
-) -> Placement:
-    """Both frames in body axes. With `apart`, a point that is left out is its body's origin."""
+) -> tuple[Frame, Frame, bool]:
+    """Both frames in body axes, and whether they were given so.
+
+    With `apart`, a point that is left out is its body's origin.
+    """
     if not _FRAMES.isdisjoint(given):
         _refuse_mix(who, given, _FRAMES, KEYS - _FRAMES)
         a, b = (
             checked_frame(who, key, given[key]) if key in given else ORIGIN
             for key in ("parent_frame", "child_frame")
         )
-        return Placement(a, b, True)
+        return a, b, True
     local = not _POINTS.isdisjoint(given)
     if "orientation" in given:
         _refuse_mix(who, given, frozenset(("orientation",)), _AXES)
@@ -123,7 +126,7 @@ def place(
         _refuse_mix(who, given, _POINTS, _WORLD_POINTS)
         point_a = checks.vector(who, "parent_point", given.get("parent_point", ZERO))
         point_b = checks.vector(who, "child_point", given.get("child_point", ZERO))
-        return Placement(Frame(point_a, turn_a), Frame(point_b, turn_b), True)
+        return Frame(point_a, turn_a), Frame(point_b, turn_b), True
     a, b = parent._frame(), child._frame()
     child_at = checks.vector(who, "child_at", given["child_at"]) if "child_at" in given else None
     if "at" in given:
@@ -131,7 +134,7 @@ def place(
     else:
         at = a.position if apart else child_at or (b if child._row else a).position
     child_at = child_at or (b.position if apart else at)
-    return Placement(relative(a, Frame(at, turn_a)), relative(b, Frame(child_at, turn_b)), False)
+    return relative(a, at, turn_a), relative(b, child_at, turn_b), False
 
 
 def separation(parent: Body, child: Body, parent_frame: Frame, child_frame: Frame) -> float:

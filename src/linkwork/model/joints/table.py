@@ -45,9 +45,9 @@ class JointTable:
 
     def add(self, connection: Connection, draft: Draft) -> None:
         engine, parent, child = self._engine, connection._parent, connection._child
-        row = engine.add_joint(parent._row, child._row)
-        draft.record.parent, draft.record.child = parent._row, child._row
-        engine.joints.records[row] = draft.record
+        record, row = draft.record, engine.joints.add()
+        record.parent, record.child = parent._row, child._row
+        engine.joints.records[row] = record
         engine.relink_joint(row)
         for direction, axis in draft.axes.items():
             axis.joint = row
