@@ -138,7 +138,7 @@ def test_a_ramp_covers_a_start_that_is_not_finite():
     ("text", "message"),
     [
         ("omga * t", "unknown name 'omga'. Did you mean 'omega'"),
-        ("T", "Did you mean 't'"),
+        ("T", "Choose from 'pi', 't'"),
         ("sine(t)", "unknown function 'sine'. Did you mean 'sin'"),
         ("sin", r"Write sin\(x\)"),
         ("atan2(t)", r"Write atan2\(y, x\)"),

@@ -1,7 +1,6 @@
 """Turns the text of a formula into instructions. Python parses it, but never runs it."""
 
 import ast
-import difflib
 import math
 import re
 import sys
@@ -13,6 +12,7 @@ from typing import NamedTuple
 from linkwork.errors import ModelError
 from linkwork.kernels.formulas.opcodes import Op
 from linkwork.kernels.records.formula import STACK_DEPTH
+from linkwork.model.checks import suggestion
 
 MAX_LENGTH = 10_000  # characters
 MAX_OPERATORS = 1_000
@@ -101,13 +101,6 @@ def _too_deep(text: str) -> ModelError:
     return refusal(text, f"is nested too deeply. The limit is {MAX_DEPTH} levels, fewer for step.")
 
 
-def _hint(name: str, known: list[str]) -> str:
-    by_lower_case = {other.lower(): other for other in known}
-    if near := difflib.get_close_matches(name.lower(), by_lower_case, n=1):
-        return f"Did you mean {by_lower_case[near[0]]!r}?"
-    return f"Known are: {', '.join(known[:20])}{', ...' if len(known) > 20 else '.'}"
-
-
 class _Translator:
     def __init__(
         self,
@@ -170,7 +163,7 @@ class _Translator:
             raise refusal(self._text, f"names a function without calling it. Write {_USAGE[name]}.")
         if name == "t":
             raise refusal(self._text, "is evaluated once, so it cannot use the time t.")
-        hint = _hint(name, [*self._variables, *map(str, self._parameters)])
+        hint = suggestion(name, [*self._variables, *map(str, self._parameters)])
         raise refusal(self._text, f"uses the unknown name {name!r}. {hint}")
 
     def _apply(self, op: Op, arguments: list[ast.expr], depth: int, pending: int) -> Program:
@@ -212,4 +205,5 @@ class _Translator:
                 return self._apply(_STEPS[mode], arguments[:-1], depth, pending)
         if name in _USAGE:
             raise refusal(self._text, f"gives {name} the wrong arguments. Write {_USAGE[name]}.")
-        raise refusal(self._text, f"uses the unknown function {name!r}. {_hint(name, [*_USAGE])}")
+        hint = suggestion(name, _USAGE)
+        raise refusal(self._text, f"uses the unknown function {name!r}. {hint}")
