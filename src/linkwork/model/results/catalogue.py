@@ -1,0 +1,145 @@
+"""The channels of each kind of thing, and where in its reading each one lies."""
+
+from functools import cache
+from typing import NamedTuple
+
+from linkwork.kernels.jit.layout import WORD, layout, offset
+from linkwork.kernels.records.readings import (
+    BodyReading,
+    DirectionReading,
+    JointReading,
+    Source,
+    WorldReading,
+)
+from linkwork.kernels.records.world import Direction
+from linkwork.model.forces.loads import Force, Load
+from linkwork.model.forces.springs import Elastic, Spring, TorsionSpring
+from linkwork.model.joints.joint import Joint
+from linkwork.model.joints.radial import Distance
+
+_OFFSETS = (Direction.DX, Direction.DY, Direction.DZ)
+_ANGLES = (Direction.AX, Direction.AY, Direction.AZ)
+_FREEDYN_ORDER = [each for pair in zip(_OFFSETS, _ANGLES, strict=True) for each in pair]
+_READINGS = {Source.BODY: BodyReading, Source.JOINT: JointReading}
+
+
+class Field(NamedTuple):
+    """One number of a reading. A load has no reading: its `word` is the axis of its vector."""
+
+    source: Source | None
+    word: int
+    solved: bool = False  # it needs the forces
+
+
+Fields = dict[str, Field]  # by the end of the channel's name
+
+
+def _scalar(source: Source, name: str, *, solved: bool = False) -> Field:
+    return Field(source, offset(_READINGS.get(source, WorldReading), name) // WORD, solved)
+
+
+def _parts(first: Field, count: int) -> list[Field]:
+    return [first._replace(word=first.word + part) for part in range(count)]
+
+
+def _vector(label: str, first: Field) -> Fields:
+    return {f"{label}_{axis}": part for axis, part in zip("xyz", _parts(first, 3), strict=True)}
+
+
+def _along(direction: int, name: str) -> Field:
+    start = offset(JointReading, "directions") + direction * layout(DirectionReading).size
+    word = (start + offset(DirectionReading, name)) // WORD
+    return Field(Source.JOINT, word, solved=name not in ("position", "velocity"))
+
+
+def _wrench(prefix: str) -> Fields:
+    force, torque = (_scalar(Source.JOINT, name, solved=True) for name in ("force", "torque"))
+    return _vector(f"{prefix}force", force) | _vector(f"{prefix}torque", torque)
+
+
+def _body(name: str, *, solved: bool = False) -> Field:
+    return _scalar(Source.BODY, name, solved=solved)
+
+
+TIME = _scalar(Source.TIME, "time")
+ORIENTATION = _parts(_body("orientation"), 4)
+WORLD: Fields = {
+    name: _scalar(Source.WORLD, name, solved=True)  # springs store energy
+    for name in ("kinetic_energy", "potential_energy", "energy")
+}
+BODY: Fields = {
+    **_vector("R", _body("com_position")),
+    **{f"theta{index}": part for index, part in enumerate(ORIENTATION)},
+    **_vector("Rdot", _body("com_velocity")),
+    **_vector("omega", _body("angular_velocity")),
+    **_vector("omega_body", _body("local_angular_velocity")),
+    "T": _body("kinetic_energy"),
+    **_vector("H", _body("angular_momentum")),
+    "theta_norm": _body("orientation_norm"),
+    **_vector("Rddot", _body("com_acceleration", solved=True)),
+    **_vector("omegadot", _body("angular_acceleration", solved=True)),
+    **_vector("omegadot_body", _body("local_angular_acceleration", solved=True)),
+}
+_TENSION = _scalar(Source.JOINT, "tension", solved=True)
+_SPRING: Fields = {
+    "length": _along(Direction.RADIAL, "position"),
+    "velocity": _along(Direction.RADIAL, "velocity"),
+    "force": _TENSION,
+}
+_TORSION_SPRING: Fields = {
+    "angle": _along(Direction.AZ, "position"),
+    "rate": _along(Direction.AZ, "velocity"),
+    "torque": _along(Direction.AZ, "passive_force"),
+}
+_BUSHING: Fields = {
+    **{f"displacement_{'xyz'[i]}": _along(d, "position") for i, d in enumerate(_OFFSETS)},
+    **{f"rotation_{'xyz'[i]}": _along(d, "position") for i, d in enumerate(_ANGLES)},
+    **_wrench(""),
+}
+_OF_A_FREE_DIRECTION = {
+    "position": "position",
+    "velocity": "velocity",
+    "acceleration": "acceleration",
+    "drive_force": "drive_force",
+    "limit_force": "limit_force",
+    "dry_friction_force": "friction_force",
+    "passive_force": "passive_force",
+}
+
+
+def force_fields(force: Elastic | Load) -> Fields:
+    if isinstance(force, Load):
+        return _vector("force" if isinstance(force, Force) else "torque", Field(None, 0))
+    if isinstance(force, Spring):
+        return _SPRING
+    return _TORSION_SPRING if isinstance(force, TorsionSpring) else _BUSHING
+
+
+def multiplier_fields(joint: Joint) -> Fields:
+    """FreeDyn's channels of a joint."""
+    return _multipliers(joint._record().fixed)
+
+
+@cache
+def _multipliers(fixed: int) -> Fields:
+    return {
+        f"{direction.name.lower()}.lambda": _along(direction, "multiplier")
+        for direction in _FREEDYN_ORDER
+        if fixed >> direction & 1
+    }
+
+
+def joint_fields(joint: Joint) -> Fields:
+    """Our own channels of a joint."""
+    directions = (*joint._main(), *[Direction.RADIAL] * bool(joint._RADIAL))
+    return _own(directions, joint._record().fixed, isinstance(joint, Distance))
+
+
+@cache
+def _own(directions: tuple[int, ...], fixed: int, tension: bool) -> Fields:
+    fields = _wrench("reaction.")
+    fields |= {name: _scalar(Source.JOINT, name) for name in ("gap", "angle_gap")}
+    for direction in (each for each in directions if not fixed >> each & 1):
+        for label, name in _OF_A_FREE_DIRECTION.items():
+            fields[f"{Direction(direction).name.lower()}.{label}"] = _along(direction, name)
+    return fields | ({"tension": _TENSION} if tension else {})

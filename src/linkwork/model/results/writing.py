@@ -1,0 +1,45 @@
+"""Writes text files whole or not at all."""
+
+import csv
+import os
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TextIO
+
+from linkwork.errors import ModelError
+from linkwork.kernels.jit.layout import Rows
+
+
+@contextmanager
+def whole_file(path: str | os.PathLike[str]) -> Iterator[TextIO]:
+    """A UTF-8 stream that replaces the file at `path` only once all is written."""
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+        raise ModelError(f"A file needs a path, got {path!r}.")
+    try:
+        if os.path.exists(path) and not os.path.isfile(path):  # a pipe or a device must stay one
+            with open(path, "w", encoding="utf-8", newline="") as stream:
+                yield stream
+            return
+        target = Path(os.path.realpath(path))
+        draft = target.parent / f".linkwork-{os.urandom(6).hex()}.part"
+        try:
+            with open(draft, "x", encoding="utf-8", newline="") as stream:
+                yield stream
+            with suppress(OSError):
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            with suppress(OSError):
+                draft.unlink()
+    except OSError as error:
+        raise ModelError(f"Cannot write {os.fspath(path)!r}: {error.strerror}.") from error
+
+
+def write_csv(path: str | os.PathLike[str], channels: Sequence[str], rows: Iterable[Rows]) -> None:
+    """The time gets 10 significant digits, and the rest 17, which read back to the same bits."""
+    line = ",".join(["%.10g", *["%.17g"] * (len(channels) - 1)]) + "\n"
+    with whole_file(path) as stream:
+        csv.writer(stream, lineterminator="\n").writerow(channels)
+        stream.writelines(line % tuple(row.tolist()) for row in rows)
