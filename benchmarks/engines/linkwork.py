@@ -2,28 +2,30 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
+import numpy as np
 from scipy.spatial.transform import Rotation
 
 import linkwork as lw
 from benchmarks.engines import Simulation, State
-from benchmarks.scenes import FRAME, Scene, quaternion
+from benchmarks.scenes import FRAME, Body, Scene, quaternion
+
+
+def _arguments(body: Body) -> dict[str, Any]:
+    turned = {} if (body.axes == np.eye(3)).all() else {"orientation": quaternion(body.axes)}
+    position, inertia = body.position.tolist(), body.inertia.tolist()
+    return {"position": position, "mass": body.mass, "inertia": inertia, **turned}
 
 
 def builder(scene: Scene, solver: lw.Realtime | None = None) -> Callable[[], lw.World]:
     """A function that makes the scene's world, and does nothing but call Linkwork."""
-    bodies = [
-        (b.position.tolist(), quaternion(b.axes).tolist(), b.mass, b.inertia.tolist())
-        for b in scene.bodies
-    ]
+    bodies = [_arguments(body) for body in scene.bodies]
     joints = [(j.parent, j.child, j.at.tolist(), j.hinge) for j in scene.joints]
 
     def build() -> lw.World:
         world = lw.World(solver=solver or lw.Realtime())
-        handles = [
-            world.add_body(position=position, orientation=orientation, mass=mass, inertia=inertia)
-            for position, orientation, mass, inertia in bodies
-        ]
+        handles = [world.add_body(**arguments) for arguments in bodies]
         handles.append(world.ground)
         for parent, child, at, hinge in joints:
             if hinge:

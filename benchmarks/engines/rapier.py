@@ -1,4 +1,4 @@
-"""Rapier's impulse joints at their defaults, without sleeping. It builds ball joints only."""
+"""Rapier's default impulse joints, without sleeping. Ball joints on unturned bodies only."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,14 +8,15 @@ import rapier3d as rp
 from scipy.spatial.transform import Rotation
 
 from benchmarks.engines import Simulation, State, kinetic_energy
-from benchmarks.scenes import FRAME, GRAVITY, Scene, quaternion
+from benchmarks.scenes import FRAME, GRAVITY, Scene
 
 
 def builder(scene: Scene) -> Callable[[], tuple[Any, list[Any]]]:
     """A function that makes the scene's world and bodies, and does nothing but call Rapier."""
     assert not any(joint.hinge for joint in scene.joints)
+    assert all((body.axes == np.eye(3)).all() for body in scene.bodies)
     bodies = [
-        (tuple(b.position.tolist()), quaternion(b.axes).tolist(), b.mass, tuple(b.inertia.tolist()))
+        (tuple(b.position.tolist()), rp.MassProperties((0, 0, 0), b.mass, tuple(b.inertia)))
         for b in scene.bodies
     ]
     joints = [
@@ -29,16 +30,15 @@ def builder(scene: Scene) -> Callable[[], tuple[Any, list[Any]]]:
         world.physics_pipeline.counters.disable()
         world.integration_parameters.dt = FRAME
         handles = []
-        for position, orientation, mass, inertia in bodies:
-            pose = rp.Isometry3(position, rp.Rotation3.from_quaternion(*orientation))
-            body = rp.RigidBody.dynamic().position(pose).can_sleep(False)
-            body = body.additional_mass_properties(rp.MassProperties((0, 0, 0), mass, inertia))
-            handles.append(world.add_body(body))
+        for position, mass in bodies:
+            body = rp.RigidBody.dynamic().translation(position).additional_mass_properties(mass)
+            handles.append(world.add_body(body.can_sleep(False)))
         handles.append(world.add_body(rp.RigidBody.fixed()))
         for parent, child, (parent_point, child_point) in joints:
-            joint = rp.GenericJointBuilder(rp.JointAxesMask.LOCKED_SPHERICAL_AXES)
-            joint = joint.local_anchor1(parent_point).local_anchor2(child_point)
-            world.impulse_joints.insert(handles[parent], handles[child], joint.build())
+            joint = (
+                rp.SphericalJointBuilder().local_anchor1(parent_point).local_anchor2(child_point)
+            )
+            world.impulse_joints.insert(handles[parent], handles[child], joint)
         return world, handles[:-1]
 
     return build
