@@ -3,6 +3,7 @@
 import math
 import os
 import signal
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -74,6 +75,37 @@ def test_sampling_never_changes_the_physics(pendulum, output_step, channels, opt
     assert state(sampled) == state(stepped)
 
 
+def workshop():
+    """A redundant loop on a spring, a joint that breaks, a moving base and a scripted frame."""
+    world = lw.World()
+    corners = [(0, 0, 0), (0.6, 0, -0.8), (1.6, 0, -0.8), (1, 0, 0)]
+    bars = [world.add_body(position=np.add(a, b) / 2, **BALL) for a, b in pairwise(corners)]
+    for (parent, child), at in zip(
+        pairwise([world.ground, *bars, world.ground]), corners, strict=True
+    ):
+        world.add_joint(lw.Revolute(parent, child, at=at, axis=(0, 1, 0)))
+    world.add_force(lw.Spring(world.ground, bars[1], stiffness=20.0, damping=0.1))
+    weight = world.add_body(position=(1.1, 0, -1.3), **BALL)
+    world.add_joint(lw.Spherical(bars[1], weight, at=(1.1, 0, -0.8), break_force=10))
+    base = world.add_body(kind="kinematic", position=(5, 0, 0), angular_velocity=(0, 0, 1))
+    world.add_joint(lw.Spherical(base, world.add_body(position=(6, 0, 0), **BALL), at=(5.5, 0, 0)))
+    hook = world.add_joint(
+        lw.Spherical(world.ground, world.add_body(position=(0, 0, -1), **BALL), at=(0, 0, 0))
+    )
+    world.during(0.1, 0.5, lambda t: setattr(hook, "parent_frame", lw.Pose((t * t, 0, 0))))
+    return world
+
+
+@pytest.mark.parametrize("output_step", [0.01, 0.013, 0.004])
+def test_sampling_changes_no_bit_of_a_busy_world(output_step):
+    stepped, sampled = workshop(), workshop()
+    stepped.step(0.01, steps=80)
+    result = sampled.simulate(0.8, step=0.01, output_step=output_step)
+    assert state(sampled) == state(stepped)
+    assert [event[:2] for event in result.events] == [event[:2] for event in stepped.events]
+    assert "break" in [event.kind for event in result.events]
+
+
 @pytest.mark.parametrize("sliver", [1e-5, 1e-8, 1e-10])
 def test_a_sliver_of_a_step_changes_a_row_by_a_sliver(pendulum, sliver):
     plain = pendulum().simulate(0.3, step=0.01, output_step=0.1)
@@ -91,8 +123,10 @@ def test_the_first_row_is_assembled():
     assert [(event.kind, event.time) for event in result.events] == [("assembled", 0)]
 
 
-def test_events_come_once_although_partial_steps_meet_them(pendulum):
-    result = pendulum(break_force=15).simulate(1, step=0.01, output_step=0.003)
+@pytest.mark.parametrize(("output_step", "rows"), [(0.01, 101), (0.003, 335)])
+def test_a_break_is_reported_once_and_costs_no_row(pendulum, output_step, rows):
+    result = pendulum(break_force=15).simulate(1, step=0.01, output_step=output_step)
+    assert len(result) == rows
     (event,) = result.events
     force = np.hypot(result["hinge.reaction.force_x"], result["hinge.reaction.force_z"])
     assert event.kind == "break"

@@ -64,8 +64,7 @@ def _body(name: str, *, solved: bool = False) -> Field:
 TIME = _scalar(Source.TIME, "time")
 ORIENTATION = _parts(_body("orientation"), 4)
 WORLD: Fields = {
-    name: _scalar(Source.WORLD, name, solved=True)  # springs store energy
-    for name in ("kinetic_energy", "potential_energy", "energy")
+    name: _scalar(Source.WORLD, name) for name in ("kinetic_energy", "potential_energy", "energy")
 }
 BODY: Fields = {
     **_vector("R", _body("com_position")),
