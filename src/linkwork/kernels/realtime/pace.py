@@ -15,7 +15,7 @@ from linkwork.kernels.records.island import Island, Mode, Top
 from linkwork.kernels.records.world import Pace
 
 SWING = 1.0  # the largest h * frequency; the stepper is stable up to 2
-TURN = 0.25  # the largest h * spin
+TURN = 0.125  # the largest h * spin; the energy then swings by about 0.2 % of the kinetic part
 HEADROOM = 1.5  # a rate that was too low overshoots by this factor
 HOLD_TIME, HOLD_SUBSTEPS = 2.0, 4096  # a rate is kept for the shorter of these
 PROBE_EVERY = 8  # substeps between two estimates of the frequency
