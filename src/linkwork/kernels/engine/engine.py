@@ -207,13 +207,13 @@ class Engine(Tables):
         pools = (self.bodies, self.joints, self.axes)
         saved = [pool.rows.view(np.uint8).copy() for pool in pools]
         world, recorder = self.world, self._machine.recorder
-        clock = (world.time, world.time_error, world.steps, world.tick)
+        clock = (world.time, world.time_error, world.steps, world.dt, world.tick)
         cadence, recorder.every = recorder.every, 0
         try:
             yield
         finally:
             for pool, data in zip(pools, saved, strict=True):
                 pool.rows.view(np.uint8)[:] = data
-            world.time, world.time_error, world.steps, world.tick = clock
+            world.time, world.time_error, world.steps, world.dt, world.tick = clock
             recorder.every = cadence
             self.relink_world()

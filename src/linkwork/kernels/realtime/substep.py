@@ -2,11 +2,16 @@
 that make the velocities fit them."""
 
 from linkwork.kernels.algebra.rotations import Frame, renormalised
+from linkwork.kernels.algebra.vectors import ZERO
 from linkwork.kernels.islands.flight import kick, recall, remember
 from linkwork.kernels.islands.guides import move_guides
 from linkwork.kernels.jit.declare import kernel, part, run
 from linkwork.kernels.joints.blocks import gather_impulses, update_spins
 from linkwork.kernels.records.island import Island, Mode
+
+# The second impulse of a substep is the best guess of the next force. In one that is shorter than
+# this part of what the island needs, gap / h outweighs it, and cancels only in the sum of both.
+SLIVER = 1e-3
 
 
 @kernel
@@ -34,6 +39,9 @@ def substep(island: Island, h: float) -> bool:
     if not _drift(island, h):
         return False
     gather_impulses(island)
+    sliver = h * island.pace.rate < SLIVER
+    for rows in island.rows:
+        rows.force = rows.impulse * (1.0 / h) if sliver else ZERO
     island.elapsed += h
     run(island.stages.locate, island)
     for node in part(island.nodes, 0, island.dynamic):
@@ -46,7 +54,7 @@ def substep(island: Island, h: float) -> bool:
     gather_impulses(island)
     update_spins(island)
     for rows in island.rows:
-        rows.force = rows.impulse * (2.0 / h)
+        rows.force += rows.impulse * ((1.0 if sliver else 2.0) / h)
     for law in island.laws:
         law.velocity = law.guess
     return True
