@@ -8,7 +8,7 @@ import numpy as np
 
 from linkwork.kernels.engine import stages
 from linkwork.kernels.engine.pool import views
-from linkwork.kernels.engine.tables import Tables
+from linkwork.kernels.engine.trees import Forest
 from linkwork.kernels.jit.layout import Rows, allocate
 from linkwork.kernels.jit.target import Compiled, exception
 from linkwork.kernels.records.island import Failure, Island
@@ -27,7 +27,7 @@ class Report(NamedTuple):
     news: list[tuple[int, int]]  # of the last step: a joint's row, and bits of `News`
 
 
-class Engine(Tables):
+class Engine(Forest):
     def __init__(self) -> None:
         super().__init__()
         self._address: int = self._memory.ctypes.data
@@ -50,6 +50,7 @@ class Engine(Tables):
 
     def _prepare(self, names: Sequence[str]) -> None:
         """Load these stages and the ones that the model's options need, and plan the islands."""
+        self.require_sound_trees()
         laws = ["laws"] * (self.axes.count > 1) + ["evaluate"] * bool(self._programs)
         self._require([*names, *laws])
         if self._planned:
@@ -121,7 +122,7 @@ class Engine(Tables):
         for row, bits in news:
             flags[row] = 0
             if bits & News.BREAK:
-                self.relink_joint(row)
+                self.detach(row)
         return Report(Failure(self._machine.failure), self._machine.culprit, news)
 
     @property
@@ -201,16 +202,16 @@ class Engine(Tables):
     @contextmanager
     def excursion(self) -> Iterator[None]:
         """Undo the steps taken inside, bit for bit. Rows recorded there stay."""
-        pools = (self.bodies, self.joints, self.axes)
-        saved = [pool.rows.view(np.uint8).copy() for pool in pools]
+        self.lay_out()
+        saved = [self.bodies.save(), self.joints.save(), self.axes.save(), self._save_trees()]
         world, recorder = self.world, self._machine.recorder
         clock = (world.time, world.time_error, world.steps, world.tick)
         cadence, recorder.every = recorder.every, 0
         try:
             yield
         finally:
-            for pool, data in zip(pools, saved, strict=True):
-                pool.rows.view(np.uint8)[:] = data
+            for restore in saved:
+                restore()
             world.time, world.time_error, world.steps, world.tick = clock
             recorder.every = cadence
             self.relink_world()

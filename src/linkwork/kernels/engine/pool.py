@@ -61,6 +61,17 @@ class Pool:
             self.records[row] = self._blank
         self._free.append(row)
 
+    def save(self) -> Callable[[], None]:
+        """A function that puts the rows back as they are now."""
+        data, count, free = self.rows.view(np.uint8).copy(), self.count, list(self._free)
+
+        def restore() -> None:
+            with self._lock:
+                self._slot[1], self.count, self._free = count, count, list(free)
+                self.rows.view(np.uint8)[:] = data
+
+        return restore
+
     @property
     def rows(self) -> Rows:
         """The rows that were ever handed out, vacant ones too."""

@@ -10,6 +10,7 @@ from linkwork.kernels.algebra.rotations import Frame, Quat, Twist, Wrench
 from linkwork.kernels.algebra.vectors import Vec3
 from linkwork.kernels.jit.declare import Inline, Table
 from linkwork.kernels.records.formula import Instruction
+from linkwork.kernels.records.tree import Tree
 
 
 class BodyKind(IntEnum):
@@ -38,6 +39,8 @@ class Body:
     twist: Twist  # of the mass centre, in world axes
     applied: Wrench  # about the mass centre; the next step uses it up
     first_load: int
+    tree: int  # the one that carries it, or 0; a fixed base is in none
+    link: int
 
     island: int
     moved: int  # the tick of the last edit that the joints have to catch up with
@@ -109,6 +112,9 @@ class Joint:
     first_axis: int
     second_axis: int
     cardan: bool
+
+    reduced: bool  # a tree holds its fixed directions
+    kinematic: bool  # and no force changes its velocities
 
     radial: int
     radial_value: float  # where a fixed RADIAL is held: a strut's length, a coupling's offset
@@ -209,6 +215,7 @@ class World:
     joints: Table[Joint]
     axes: Table[Axis]
     loads: Table[Load]
+    trees: Table[Tree]
     gravity: Vec3
     substeps: int  # in each step, or 0 to choose them
     solver: int
