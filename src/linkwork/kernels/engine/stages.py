@@ -19,6 +19,8 @@ _MODULES = {
     "accelerate": "islands.accelerate",
     "observe": "reads.observe",
     "rank": "reads.rank",
+    "solve_ik": "reaching.ik",
+    "steer": "reaching.steer",
     "edit_tree": "trees.edit",
     "ask_tree": "trees.ask",
     "evaluate": "formulas.evaluate",

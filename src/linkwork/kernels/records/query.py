@@ -5,6 +5,7 @@ from enum import IntEnum
 from linkwork.kernels.algebra.rotations import Wrench
 from linkwork.kernels.algebra.vectors import Vec3
 from linkwork.kernels.jit.declare import Ref, Table
+from linkwork.kernels.records.search import Search
 from linkwork.kernels.records.world import World
 
 
@@ -24,6 +25,7 @@ class Request(IntEnum):
     STRIKE = 10
     SET_TARGETS = 11
     SET_EFFORT = 12
+    SEARCH = 13  # for the stage `solve_ik`
 
 
 class Refusal(IntEnum):
@@ -49,5 +51,6 @@ class Query:
     link: int
     point: Vec3  # in body axes
     impulse: Wrench  # about the link's mass centre
+    search: Ref[Search]
     refusal: int
     culprit: int

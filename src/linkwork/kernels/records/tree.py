@@ -15,6 +15,7 @@ from typing import NamedTuple
 from linkwork.kernels.algebra.rotations import Frame, Quat, Twist, Wrench
 from linkwork.kernels.algebra.vectors import Mat3, Vec3
 from linkwork.kernels.jit.declare import Table
+from linkwork.kernels.records.search import Search
 
 LOCKED = 1e60  # on a dof's diagonal, this keeps its velocity from changing
 
@@ -119,16 +120,6 @@ class Dof:
     change: float  # and its answer
 
 
-class Goal:
-    """Where a point and the axes of a link's body should be."""
-
-    link: int
-    point: Vec3  # in body axes
-    target: Frame
-    linear: Vec3  # 1 for each world direction that counts
-    angular: Vec3
-
-
 class Tree:
     """`q` and `qd` are the state. What kernels compute in the other tables is a working copy."""
 
@@ -139,7 +130,7 @@ class Tree:
     dofs: Table[Dof]
     q: Table[float]
     qd: Table[float]
-    goals: Table[Goal]  # the task targets
+    steering: Table[Search]  # one if the tree has task targets
 
     substeps: int  # in each step, or 0 to choose them
     gravity_compensation: bool

@@ -216,6 +216,7 @@ class World:
     axes: Table[Axis]
     loads: Table[Load]
     trees: Table[Tree]
+    steered: bool  # some tree has task targets
     gravity: Vec3
     substeps: int  # in each step, or 0 to choose them
     solver: int

@@ -30,6 +30,11 @@ def carried(tree: Tree) -> Table[Segment]:
 
 
 @inline
+def on_ball(tree: Tree, dof: Dof) -> bool:
+    return tree.segments[dof.segment].turning == Turning.BALL and not dof.slides
+
+
+@inline
 def set_base(tree: Tree, pose: Frame, twist: Twist) -> None:
     """Put the base's principal frame somewhere, moving steadily."""
     base = tree.segments[0]

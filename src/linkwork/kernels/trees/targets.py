@@ -2,9 +2,9 @@
 
 from linkwork.kernels.algebra.vectors import Vec3
 from linkwork.kernels.jit.declare import Table, inline, kernel
-from linkwork.kernels.records.tree import Tree, Turning
+from linkwork.kernels.records.tree import Dof, Tree, Turning
 from linkwork.kernels.records.world import Direction, DriveKind, Joint, World
-from linkwork.kernels.trees.kinematics import carried
+from linkwork.kernels.trees.kinematics import on_ball
 from linkwork.kernels.trees.state import put_quaternion, quaternion_at
 from linkwork.kernels.trees.turns import angles_of, turn_of
 
@@ -34,7 +34,7 @@ def read_targets(tree: Tree, world: World, targets: Table[float]) -> None:
         axis = world.axes[dof.options]
         if axis.drive != DriveKind.SERVO:
             continue
-        if tree.segments[dof.segment].turning == Turning.BALL and not dof.slides:
+        if on_ball(tree, dof):
             joint = world.joints[dof.joint]
             angles = _ball_targets(world, joint)
             turn = turn_of(angles, Turning.BALL, joint.first_axis, joint.second_axis)
@@ -44,21 +44,23 @@ def read_targets(tree: Tree, world: World, targets: Table[float]) -> None:
 
 
 @kernel
+def write_target(tree: Tree, world: World, dof: Dof, targets: Table[float]) -> None:
+    axis = world.axes[dof.options]
+    if on_ball(tree, dof):
+        joint, turn = world.joints[dof.joint], quaternion_at(targets, dof.slot)
+        first, second, index = joint.first_axis, joint.second_axis, dof.direction - Direction.AX
+        angles = angles_of(turn, Turning.BALL, first, second, joint.angles)
+        axis.target = angles[0 if index == first else 1 if index == second else 2]
+    else:
+        axis.target = targets[dof.slot]
+
+
+@kernel
 def write_targets(tree: Tree, world: World, targets: Table[float]) -> int:
     """Set the target of each direction that has one, and count those."""
     count = 0
-    for segment in carried(tree):
-        for k in range(segment.first, segment.last):
-            dof = tree.dofs[k]
-            axis = world.axes[dof.options]
-            if axis.drive != DriveKind.SERVO:
-                continue
+    for dof in tree.dofs:
+        if world.axes[dof.options].drive == DriveKind.SERVO:
+            write_target(tree, world, dof, targets)
             count += 1
-            if segment.turning == Turning.BALL and not dof.slides:
-                joint, turn = world.joints[dof.joint], quaternion_at(targets, dof.slot)
-                first, second, index = joint.first_axis, joint.second_axis, k - segment.middle
-                angles = angles_of(turn, Turning.BALL, first, second, joint.angles)
-                axis.target = angles[0 if index == first else 1 if index == second else 2]
-            else:
-                axis.target = targets[dof.slot]
     return count

@@ -1,0 +1,1 @@
+"""Inverse kinematics, and task targets that steer by the drives."""
