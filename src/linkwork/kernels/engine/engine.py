@@ -8,7 +8,7 @@ import numpy as np
 
 from linkwork.kernels.engine import stages
 from linkwork.kernels.engine.pool import views
-from linkwork.kernels.engine.trees import Forest
+from linkwork.kernels.engine.steering import Steering
 from linkwork.kernels.jit.layout import Rows, allocate
 from linkwork.kernels.jit.target import Compiled, exception
 from linkwork.kernels.records.island import Failure, Island
@@ -27,7 +27,7 @@ class Report(NamedTuple):
     news: list[tuple[int, int]]  # of the last step: a joint's row, and bits of `News`
 
 
-class Engine(Forest):
+class Engine(Steering):
     def __init__(self) -> None:
         super().__init__()
         self._address: int = self._memory.ctypes.data
@@ -123,6 +123,9 @@ class Engine(Forest):
             flags[row] = 0
             if bits & News.BREAK:
                 self.detach(row)
+        if self._machine.recorder.due:
+            self._machine.recorder.due = False
+            self.record()
         return Report(Failure(self._machine.failure), self._machine.culprit, news)
 
     @property
@@ -153,7 +156,7 @@ class Engine(Forest):
 
     def read_world(self) -> Any:
         """A `WorldReading`, good until the next read."""
-        self._read(Source.WORLD, 0, self.axes.count > 1)
+        self._read(Source.WORLD, 0, True)
         return self._machine.world_reading
 
     def rank(self) -> tuple[int, int]:

@@ -52,6 +52,7 @@ class TreeMemory:
         self._record["world"], self._record["tree"] = world_address, row
         self.query = views(Query, self._record)[0]
         self.address: int = self._record.ctypes.data
+        self._search = self._record["search"]
         q, qd, vector, answer = np.zeros(nq), np.zeros(n), np.zeros(n), np.zeros(6 * n)
         for name, table in (("q", q), ("qd", qd), ("vector", vector), ("answer", answer)):
             self._record[name] = span(table)
@@ -114,3 +115,13 @@ class TreeMemory:
         with self._lock:
             self.fill(request, q, qd, vector)
             self.run("edit_tree", self.address)
+
+    def solve(self, search: int, q0: Any) -> Rows:
+        """Run the `Search` at this address, and give the q that it finds."""
+        with self._lock:
+            self.fill(Request.SEARCH, q0, None, None)
+            self._search[0] = search
+            self.run("solve_ik", self.address)
+            answer = self._answers[Request.INTEGRATE].copy()
+        answer.setflags(False)
+        return answer

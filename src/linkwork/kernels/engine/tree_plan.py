@@ -63,7 +63,8 @@ class Plan:
         self._segment_of = [0]
         if floating:
             self._add(0, Branch(0, root, False, FLOATING))
-        for joint, branch in branches:
+        self.branches = dict(branches)  # by joint, in the order of q
+        for joint, branch in self.branches.items():
             self._add(joint, branch)
 
     def _add(self, joint: int, branch: Branch) -> None:
@@ -84,9 +85,14 @@ class Plan:
         self.link_of[branch.outer] = link
         self._segment_of.append(segment)
 
-    @property
-    def joints(self) -> list[int]:
-        return [joint for joint in self.slices if joint]
+    def joint_of(self, dof: int) -> int:
+        return self.dofs[dof][DOF_FIELDS.index("joint")]
 
-    def same_as(self, other: "Plan") -> bool:
-        return (self.links, self.segments, self.dofs) == (other.links, other.segments, other.dofs)
+    def dofs_under(self, body: int) -> set[int]:
+        """The dofs between the base and a body; none if it is no link."""
+        found: set[int] = set()
+        segment = self._segment_of[self.link_of.get(body, 0)]
+        while segment:
+            segment, _, first, _, last, *_ = self.segments[segment]
+            found.update(range(first, last))
+        return found

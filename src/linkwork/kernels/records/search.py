@@ -59,8 +59,8 @@ class Search:
     equations: Table[Equation]
     conditions: int
     looped: bool  # some condition is not linear
-    coupled: bool
     jacobian: Table[float]  # row after row
+    row: Table[float]  # the one in hand
     gram: Table[float]
     origin: Vec3  # of the positions in the tree's working copy
     size: float

@@ -6,7 +6,7 @@ from linkwork.kernels.jit.declare import Table, inline, kernel, part
 from linkwork.kernels.records.tree import Tree, Turning
 from linkwork.kernels.records.world import World
 from linkwork.kernels.trees.kinematics import carried, link_pose, link_twist, set_base
-from linkwork.kernels.trees.turns import angles_of
+from linkwork.kernels.trees.turns import ball_angles
 
 
 @inline
@@ -73,5 +73,4 @@ def commit(tree: Tree, world: World) -> None:
         elif segment.turning == Turning.CARDAN:
             joint.angles = Vec3(dofs[segment.middle].q, last, 0.0)
         elif segment.turning == Turning.BALL and row:
-            first, second = joint.first_axis, joint.second_axis
-            joint.angles = angles_of(segment.turn, Turning.BALL, first, second, joint.angles)
+            joint.angles = ball_angles(segment.turn, joint.angles)

@@ -1,28 +1,25 @@
 """The targets of a tree's drives, as an array like `Tree.q`."""
 
+from linkwork.kernels.algebra.rotations import Quat, nearest_turn
 from linkwork.kernels.algebra.vectors import Vec3
 from linkwork.kernels.jit.declare import Table, inline, kernel
 from linkwork.kernels.records.tree import Dof, Tree, Turning
 from linkwork.kernels.records.world import Direction, DriveKind, Joint, World
 from linkwork.kernels.trees.kinematics import on_ball
 from linkwork.kernels.trees.state import put_quaternion, quaternion_at
-from linkwork.kernels.trees.turns import angles_of, turn_of
+from linkwork.kernels.trees.turns import ball_angles, turn_of
 
 
 @inline
-def _target(world: World, joint: Joint, index: int, otherwise: float) -> float:
+def _target(world: World, joint: Joint, index: int) -> float:
     axis = world.axes[joint.axes[Direction.AX + index]]
-    return axis.target if axis.drive == DriveKind.SERVO else otherwise
+    return axis.target if axis.drive == DriveKind.SERVO else joint.angles[index]
 
 
 @kernel
-def _ball_targets(world: World, joint: Joint) -> Vec3:
-    first, second = joint.first_axis, joint.second_axis
-    return Vec3(
-        _target(world, joint, first, joint.angles.x),
-        _target(world, joint, second, joint.angles.y),
-        _target(world, joint, 3 - first - second, joint.angles.z),
-    )
+def _ball_target(world: World, joint: Joint) -> Quat:
+    x, y = _target(world, joint, 0), _target(world, joint, 1)
+    return turn_of(Vec3(x, y, _target(world, joint, 2)), Turning.BALL, 0, 1)
 
 
 @kernel
@@ -35,22 +32,19 @@ def read_targets(tree: Tree, world: World, targets: Table[float]) -> None:
         if axis.drive != DriveKind.SERVO:
             continue
         if on_ball(tree, dof):
-            joint = world.joints[dof.joint]
-            angles = _ball_targets(world, joint)
-            turn = turn_of(angles, Turning.BALL, joint.first_axis, joint.second_axis)
-            put_quaternion(targets, dof.slot, turn)
+            put_quaternion(targets, dof.slot, _ball_target(world, world.joints[dof.joint]))
         else:
             targets[dof.slot] = axis.target
 
 
 @kernel
 def write_target(tree: Tree, world: World, dof: Dof, targets: Table[float]) -> None:
-    axis = world.axes[dof.options]
+    axis, angles = world.axes[dof.options], world.joints[dof.joint].angles
     if on_ball(tree, dof):
-        joint, turn = world.joints[dof.joint], quaternion_at(targets, dof.slot)
-        first, second, index = joint.first_axis, joint.second_axis, dof.direction - Direction.AX
-        angles = angles_of(turn, Turning.BALL, first, second, joint.angles)
-        axis.target = angles[0 if index == first else 1 if index == second else 2]
+        turn = quaternion_at(targets, dof.slot)
+        axis.target = ball_angles(turn, angles)[dof.direction - Direction.AX]
+    elif axis.shortest:
+        axis.target = nearest_turn(targets[dof.slot], tree.q[dof.slot])
     else:
         axis.target = targets[dof.slot]
 

@@ -3,17 +3,16 @@
 import math
 
 from linkwork.kernels.algebra.rotations import (
-    UNTURNED,
     Quat,
     conjugate,
     exponential,
-    logarithm,
     nearest_turn,
     rotate,
     vector_part,
 )
-from linkwork.kernels.algebra.vectors import ZERO, Vec3, basis, cross, dot
+from linkwork.kernels.algebra.vectors import ZERO, Vec3, Z, basis, cross, dot
 from linkwork.kernels.jit.declare import inline, kernel
+from linkwork.kernels.joints.charts import swing, twist
 from linkwork.kernels.records.tree import Turning
 
 
@@ -47,33 +46,34 @@ def hinged(axis: Vec3, angle: float) -> Quat:
 
 
 @kernel
-def _twist(turn: Quat, axis: Vec3, near: float) -> float:
+def _angle_about(turn: Quat, axis: Vec3, near: float) -> float:
     return nearest_turn(2.0 * math.atan2(dot(vector_part(turn), axis), turn.w), near)
+
+
+@inline
+def ball_angles(turn: Quat, near: Vec3) -> Vec3:
+    return swing(turn) + Z * twist(turn, near.z)
 
 
 @kernel
 def angles_of(turn: Quat, turning: int, first: int, second: int, near: Vec3) -> Vec3:
     """A joint's `angles`, with the fixed ones at zero and whole turns as in `near`."""
-    a, b, c = basis(first), basis(second), basis(3 - first - second)
+    a, b = basis(first), basis(second)
     if turning == Turning.NONE:
         return ZERO
-    if turning == Turning.CARDAN:
-        turned = rotate(turn, b)
-        outer = nearest_turn(math.atan2(dot(turned, cross(a, b)), dot(turned, b)), near.x)
-        return Vec3(outer, _twist(conjugate(hinged(a, outer)) @ turn, b, near.y), 0.0)
-    twist = _twist(turn, c, near.z)
+    if turning == Turning.BALL:
+        return ball_angles(turn, near)
     if turning == Turning.HINGE:
-        return Vec3(0.0, 0.0, twist)
-    swing = logarithm(turn @ conjugate(hinged(c, twist)))
-    return Vec3(dot(swing, a), dot(swing, b), twist)
+        return Z * _angle_about(turn, cross(a, b), near.z)
+    turned = rotate(turn, b)
+    outer = nearest_turn(math.atan2(dot(turned, cross(a, b)), dot(turned, b)), near.x)
+    return Vec3(outer, _angle_about(conjugate(hinged(a, outer)) @ turn, b, near.y), 0.0)
 
 
 @kernel
 def turn_of(angles: Vec3, turning: int, first: int, second: int) -> Quat:
     """The inverse of `angles_of`."""
-    a, b, c = basis(first), basis(second), basis(3 - first - second)
-    if turning == Turning.NONE:
-        return UNTURNED
+    a, b = basis(first), basis(second)
     if turning == Turning.CARDAN:
         return hinged(a, angles.x) @ hinged(b, angles.y)
-    return exponential(a * angles.x + b * angles.y) @ hinged(c, angles.z)
+    return exponential(a * angles.x + b * angles.y) @ hinged(cross(a, b), angles.z)
