@@ -59,6 +59,7 @@ class TreeMemory:
         # A memoryview takes only floats of the right shape, and copies faster than NumPy.
         self._q: Any = q.data
         self._qd: Any = qd.data
+        self.vector = vector
         self._vector: Any = vector.data
         self._answers = dict.fromkeys(
             (Request.GRAVITY, Request.INVERSE, Request.FORWARD), answer[:n]

@@ -52,5 +52,6 @@ class Query:
     point: Vec3  # in body axes
     impulse: Wrench  # about the link's mass centre
     search: Ref[Search]
+    lacking: bool  # some effort is for a direction that has no `Axis`
     refusal: int
     culprit: int

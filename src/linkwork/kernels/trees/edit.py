@@ -32,6 +32,17 @@ def _change_state(query: Query, tree: Tree) -> None:
 
 
 @kernel
+def _set_effort(query: Query, tree: Tree) -> None:
+    query.lacking = False
+    for k in range(len(tree.dofs)):
+        dof = tree.dofs[k]
+        if dof.options:
+            query.world.axes[dof.options].effort = query.vector[k]
+        elif dof.joint and query.vector[k] != 0.0:
+            query.lacking = True
+
+
+@kernel
 def edit_tree(query: Query) -> None:
     world, request = query.world, query.request
     tree = world.trees[query.tree]
@@ -44,9 +55,7 @@ def edit_tree(query: Query) -> None:
             query.refusal = Refusal.UNDRIVEN
     elif request == Request.SET_EFFORT:
         if not refuses(query, query.vector, LARGEST, Refusal.VECTOR):
-            for k in range(len(tree.dofs)):
-                if tree.dofs[k].options:
-                    world.axes[tree.dofs[k].options].effort = query.vector[k]
+            _set_effort(query, tree)
     elif request != Request.SHAPE:
         _change_state(query, tree)
     if query.refusal == Refusal.NONE:

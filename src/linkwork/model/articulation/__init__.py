@@ -1,0 +1,1 @@
+"""Trees of reduced joints, as users hold them."""
