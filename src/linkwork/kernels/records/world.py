@@ -10,6 +10,7 @@ from linkwork.kernels.algebra.rotations import Frame, Twist, Wrench
 from linkwork.kernels.algebra.vectors import Vec3
 from linkwork.kernels.jit.declare import Inline, Table
 from linkwork.kernels.records.formula import Instruction
+from linkwork.kernels.records.tree import Tree
 
 
 class BodyKind(IntEnum):
@@ -40,6 +41,8 @@ class Body:
     twist: Twist  # of the mass centre, in world axes
     applied: Wrench  # about the mass centre; the next step uses it up
     first_load: int
+    tree: int  # the one that carries it, or 0; a fixed base is in none
+    link: int
 
     island: int
     moved: int  # the tick of the last edit that the joints have to catch up with
@@ -112,6 +115,9 @@ class Joint:
     second_axis: int
     cardan: bool
 
+    reduced: bool  # a tree holds its fixed directions
+    kinematic: bool  # and no force changes its velocities
+
     radial: int
     radial_value: float  # where a fixed RADIAL is held: a strut's length, a coupling's offset
     leader: Tap  # a coupling's `parent` and `child` are the children of these two joints
@@ -168,6 +174,7 @@ class Axis:
     drive: int
     servo: Spring
     target: float
+    shortest: bool  # a new target is moved by whole turns to the nearest such angle
     target_velocity: float
     max_force: float
     program: Table[Instruction]  # a MOTION's position, as a function of the world's time
@@ -213,6 +220,8 @@ class World:
     joints: Table[Joint]
     axes: Table[Axis]
     loads: Table[Load]
+    trees: Table[Tree]
+    steered: bool  # some tree has task targets
     gravity: Vec3
     substeps: int  # in each step, or 0 to choose them
     solver: int

@@ -1,0 +1,72 @@
+"""Which body each reduced joint carries."""
+
+import itertools
+from collections.abc import Iterator
+
+from linkwork.kernels.engine.tree_plan import Branch
+
+
+class Branches:
+    """A forest over the rows of bodies and joints."""
+
+    def __init__(self) -> None:
+        self.of: dict[int, Branch] = {}  # by joint
+        self.inboard: dict[int, int] = {}  # by body: the joint that carries it
+        self.outboard: dict[int, set[int]] = {}  # by body: the joints that it carries
+        self.ages: dict[int, int] = {}  # of all joints: rows are reused, so they give no order
+        self._clock = itertools.count()
+
+    def note(self, joint: int) -> None:
+        self.ages[joint] = next(self._clock)
+
+    def add(self, joint: int, branch: Branch) -> None:
+        self.of[joint], self.inboard[branch.outer] = branch, joint
+        self.outboard.setdefault(branch.inner, set()).add(joint)
+
+    def remove(self, joint: int) -> Branch:
+        branch = self.of.pop(joint)
+        del self.inboard[branch.outer]
+        self.outboard[branch.inner].remove(joint)
+        if not self.outboard[branch.inner]:
+            del self.outboard[branch.inner]
+        return branch
+
+    def touch(self, body: int) -> bool:
+        """Whether a reduced joint is on this body, which is not the ground."""
+        return body in self.inboard or (body != 0 and body in self.outboard)
+
+    def toward_root(self, body: int) -> Iterator[int]:
+        """The joints from a body to its root."""
+        while body in self.inboard:
+            yield self.inboard[body]
+            body = self.of[self.inboard[body]].inner
+
+    def root(self, body: int) -> int:
+        while body in self.inboard:
+            body = self.of[self.inboard[body]].inner
+        return body
+
+    def reroot(self, body: int) -> None:
+        """Make a body the root of its tree."""
+        for joint in reversed(list(self.toward_root(body))):
+            inner, outer, reverse, freedom = self.remove(joint)
+            self.add(joint, Branch(outer, inner, not reverse, freedom))
+
+    def on(self, body: int) -> list[int]:
+        """The joints that a body carries, in the order they were added."""
+        return sorted(self.outboard.get(body, ()), key=self.ages.__getitem__)
+
+    def beyond(self, joints: list[int]) -> Iterator[tuple[int, Branch]]:
+        """These joints and all that they carry, depth-first."""
+        waiting = joints[::-1]
+        while waiting:
+            joint = waiting.pop()
+            yield joint, self.of[joint]
+            waiting += self.on(self.of[joint].outer)[::-1]
+
+    def copy(self) -> "Branches":
+        twin = Branches()
+        twin.ages, twin._clock = self.ages, self._clock
+        for joint, branch in self.of.items():
+            twin.add(joint, branch)
+        return twin
