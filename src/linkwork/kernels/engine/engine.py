@@ -52,7 +52,8 @@ class Engine(Steering):
         """Load these stages and the ones that the model's options need, and plan the islands."""
         self.require_sound_trees()
         laws = ["laws"] * (self.axes.count > 1) + ["evaluate"] * bool(self._programs)
-        self._require([*names, *laws])
+        trees = ["trees"] * bool(self.groves) + ["steer"] * self.world.steered
+        self._require([*names, *laws, *trees])
         if self._planned:
             return
         with self._lock:

@@ -8,6 +8,7 @@ from linkwork.kernels.jit.target import Compiled
 # The slowest to build come first, so that the build processes finish together.
 _MODULES = {
     "plan": "islands.plan",
+    "trees": "islands.trees.stage",
     "read": "reads.read",
     "resolve": "islands.resolve",
     "laws": "joints.laws",

@@ -14,10 +14,12 @@ from linkwork.kernels.jit.declare import Inline, Ref, Stage, Table
 from linkwork.kernels.records.formula import Evaluation
 from linkwork.kernels.records.mesh import Mesh
 from linkwork.kernels.records.system import System
+from linkwork.kernels.records.tree import Dof
 from linkwork.kernels.records.world import Pace, World
 
 OPEN = 1e60  # the compliance of a row that holds nothing
-NO_HUB = -1
+NO_HUB = NO_BLOCK = -1
+BALANCED = 1e-6  # rad in a substep: a tree whose velocities move less keeps its velocity terms
 
 # Joints that cannot close give way as springs, each of which would carry the island's mass at
 # this frequency, with a damping of LAG times their stiffness.
@@ -34,9 +36,14 @@ class Top(IntEnum):
 
 
 class Node:
-    """A body in its principal frame. One that is not dynamic has no inverse mass."""
+    """A body in its principal frame. One that is not dynamic has no inverse mass.
+
+    A tree's link is a node only if a block acts on it. The tree then moves it, and the rows'
+    impulses wait in its `load` for the tree's answer.
+    """
 
     body: int
+    link: int
     first_end: int  # its part of `Island.ends`
     last_end: int
     hub: int  # for a body with very many joints, its two unknowns' place in `Island.hubs`
@@ -195,8 +202,14 @@ class Law:
     """The force along one direction that has an `Axis`."""
 
     axis: int
-    block: int
+    block: int  # NO_BLOCK on a reduced joint, where it acts on `dof`
     lane: int
+    rows: Ref[Rows]
+    dof: Ref[Dof]
+    scale: float  # as in `Rows`
+    rate: float  # these two are the dof's own, and copies of the row's
+    impulse: float
+    slope: float  # what the present piece adds to the dof's inertia
     fixed: bool  # its spring is the softness of a fixed direction
     spring: Gains
     servo: Gains
@@ -230,6 +243,55 @@ class Task(IntEnum):
     NOTE = 3  # after it
 
 
+class TreeTask(IntEnum):
+    """What the stage `trees` does."""
+
+    LOAD = 0
+    LOCATE = 1
+    MOVE = 2  # rates from qd
+    WEIGH = 3
+    FACTOR = 4
+    COUPLE = 5
+    RELAX = 6
+    FILTER = 7
+
+    BEGIN = 8  # a substep
+    TRY_DRIFT = 9
+    UNDO = 10
+    ADVANCE = 11  # along qd by `amount`
+    KICK = 12
+    END = 13
+    GAUGE = 14
+    GAUGE_START = 15
+    STORE = 16
+
+    PARK = 17
+    UNPARK = 18
+    ACCELERATE = 19  # parks
+    ACCELERATED = 20  # unparks
+    EXTENT = 21  # raise `extent` to the largest part of qd if `moving`, else of the mode
+    SEED = 22
+    STIFFEN = 23  # over a step of `amount`
+    ENERGY = 24  # add to `extent`
+    KEEP_MODE = 25  # `extent` of the old one and `amount` of qd
+    OBSERVE = 26
+    EVEN_OUT = 27
+    MARK = 28  # the joints that carry more than `amount`
+
+
+class Stand:
+    """A tree in its island."""
+
+    tree: int
+    first_node: int
+    last_node: int
+    first_law: int
+    last_law: int
+    loaded: bool  # something besides gravity is applied to it
+    centre: Vec3  # of a floating tree's mass, from its root
+    momentum: Wrench  # about that, as the substep has it so far
+
+
 class Failure(IntEnum):
     NONE = 0
     NOT_FINITE = 1
@@ -256,6 +318,7 @@ class Jacobian(NamedTuple):
 class Stages:
     resolve: "Stage[Island]"
     laws: "Stage[Island]"
+    trees: "Stage[Island]"
     settle: "Stage[Island]"
     accelerate: "Stage[Island]"
     load: "Stage[Island]"
@@ -271,8 +334,11 @@ class Island:
     world: Ref[World]
     stages: Ref[Stages]
 
-    nodes: Table[Node]  # the dynamic ones first
-    dynamic: int
+    nodes: Table[Node]  # loose dynamic bodies, then links, then bodies that do not answer
+    dynamic: int  # how many are loose
+    movable: int  # and how many are loose or links
+    keeper: int  # a body that keeps the island's pace, if it has any
+    stands: Table[Stand]
     joints: Table[int]
     blocks: Table[Block]  # joint by joint
     rows: Table[Rows]
@@ -306,8 +372,19 @@ class Island:
     h: float
     mode: int
     task: int
+    tree_task: int
+    amount: float  # see `TreeTask`
+    extent: float
+    moving: bool
+    imbalance: float  # rad in this substep, by which the trees' velocity terms are out of date
+    contraction: float  # of that from one iteration to the next
+    gyroscopic: bool  # a tree has a rotor whose own spin is not followed
+    tree_spin: float
+    tree_activity: float  # grows with the trees' speeds and accelerations
+    sliver: bool  # this substep is too short to learn anything from
     sweep: int  # 0 or 1: which of the velocity stage's two passes over viscous laws
     pace: Pace
+    given: int  # substeps in a step, or 0 to choose them
     wish: float  # the substep rate that the laws ask for
     converged: bool
     changes: int  # rows that the last revision moved to another piece, or would have

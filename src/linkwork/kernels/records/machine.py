@@ -20,6 +20,7 @@ class Machine:
     stages: Stages
     read: "Stage[Machine]"
     observe: Stage[Island]
+    steer: Stage[World]
 
     dt: float
     steps: int  # still to take

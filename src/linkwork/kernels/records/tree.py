@@ -35,6 +35,8 @@ class Link:
 
     load: Wrench  # about the mass centre
     wrench: Wrench  # what the parent link applies to it, about the mass centre
+    middle: Vec3  # where its mass centre was halfway through the step
+    pivot: Vec3  # where its joint was at the start
 
 
 class Turning(IntEnum):
@@ -74,6 +76,7 @@ class Segment:
     own_inertia: Mat3  # about the mass centre
 
     turn: Quat  # a ball's coordinates: the joint's child frame in its parent frame
+    start_turn: Quat
 
     position: Vec3  # of the point
     offset: Vec3  # from the parent's point to this one
@@ -91,6 +94,14 @@ class Segment:
     articulated: Inertia
     impulse: Wrench  # what `respond` is to answer
     change: Twist  # and its answer
+
+
+class Memory(NamedTuple):
+    """What the stepper carries over from one substep to the next, for one dof."""
+
+    trend: float  # its acceleration
+    lag: float  # on a floating root: half the impulse that kept the momentum, over (h / 2)^3
+    mode: float  # its part of the island's stiffest motion
 
 
 class Dof:
@@ -116,8 +127,20 @@ class Dof:
     extra: float  # what `factor` adds to the mass matrix's diagonal, such as armature
     mobility: float  # 1 / D, with D the articulated inertia along the axis
     reaction: Wrench  # U / D, with U the articulated inertia times the axis
+    pivot: float  # D without `extra`
     impulse: float  # what `respond` is to answer
     change: float  # and its answer
+    passed: float  # on the way there: the impulse that reached it from the links
+    carried: float  # and what the parent's change took off its own
+
+    kept: Memory  # state, like q and qd
+    kept_inertia: float  # along the axis, as of the last edit
+    memory: Memory  # the stepper's working copy, as are the rest
+    start_q: float
+    start_qd: float
+    tried: float  # the velocity at which `bias` was taken
+    bias: float
+    pending: float  # an impulse that waits for an answer
 
 
 class Tree:

@@ -42,8 +42,8 @@ def factor(tree: Tree) -> None:
             # bit; a skew part would grow with the square of a chain's length.
             dof = dofs[k]
             u = momentum(inertia, dof)
-            pivot = max(along(dof, u) + (dof.extra + dof.floor), LEAST_PIVOT)
-            mobility = 0.0 if dof.kinematic else 1.0 / pivot
+            pivot = dof.pivot = max(along(dof, u) + dof.floor, LEAST_PIVOT)
+            mobility = 0.0 if dof.kinematic else 1.0 / (pivot + dof.extra)
             dof.mobility, dof.reaction = mobility, Wrench(u.force * mobility, u.torque * mobility)
             inertia = Inertia(
                 inertia.angular - outer(u.torque, u.torque) * mobility,
@@ -73,7 +73,8 @@ def respond(tree: Tree) -> None:
         for k in range(segment.last - 1, segment.first - 1, -1):
             # The dof takes up u = its own impulse + S' p, and p - U u / D goes on.
             dof = dofs[k]
-            taken = dof.impulse + along(dof, impulse)
+            passed = dof.passed = along(dof, impulse)
+            taken = dof.impulse + passed
             dof.impulse, dof.change = 0.0, taken * dof.mobility
             force, torque = dof.reaction
             impulse = Wrench(impulse.force - force * taken, impulse.torque - torque * taken)
@@ -88,7 +89,8 @@ def respond(tree: Tree) -> None:
             # dqd = (u - U' dv) / D
             force, torque = dof.reaction
             power = force * change.linear + torque * change.angular
-            dof.change -= power.x + power.y + power.z
+            taken_off = dof.carried = power.x + power.y + power.z
+            dof.change -= taken_off
             change = plus_motion(change, dof, dof.change)
         segment.change = change
 

@@ -1,0 +1,1 @@
+"""A reduced tree as one more kind of body in an island."""

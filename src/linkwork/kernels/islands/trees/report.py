@@ -1,0 +1,123 @@
+"""What a tree writes to the world's tables: its state, its joints' impulses and reactions."""
+
+from linkwork.kernels.algebra.rotations import Frame, Wrench, conjugate, rotate
+from linkwork.kernels.algebra.vectors import ZERO, Vec3, cross, largest
+from linkwork.kernels.islands.flight import applied_load
+from linkwork.kernels.islands.trees.links import carried_links, nodes_of, tree_of
+from linkwork.kernels.islands.trees.probe import load_with_rows
+from linkwork.kernels.jit.declare import inline, kernel, part
+from linkwork.kernels.joints.charts import is_angular
+from linkwork.kernels.records.island import Island, Stand
+from linkwork.kernels.records.tree import Link, Tree
+from linkwork.kernels.records.world import Body
+from linkwork.kernels.trees.forces import balance, joint_reaction, link_acceleration, transmit
+from linkwork.kernels.trees.kinematics import link_pose, link_twist
+from linkwork.kernels.trees.spatial import NO_WRENCH, plus_wrench
+from linkwork.kernels.trees.state import commit
+
+
+@inline
+def _spin_momentum(body: Body, pose: Frame, spin: Vec3) -> Vec3:
+    q = pose.orientation
+    return rotate(q, body.moments * rotate(conjugate(q), spin))
+
+
+@inline
+def _unexplained(island: Island, stand: Stand, link: Link) -> Wrench:
+    """What a link's momentum gained over the step, beyond gravity's and its loads' share."""
+    world, tree, dt = island.world, tree_of(island, stand), island.dt
+    body, pose, twist = world.bodies[link.body], link_pose(tree, link), link_twist(tree, link)
+    force = (twist.linear - body.twist.linear - world.gravity * dt) * body.mass
+    torque = _spin_momentum(body, pose, twist.angular)
+    torque -= _spin_momentum(body, body.pose, body.twist.angular)
+    link.middle = (pose.position + body.pose.position) * 0.5
+    if stand.loaded:
+        for orientation in (pose.orientation, body.pose.orientation):
+            load = applied_load(world, body, orientation, ZERO)
+            force, torque = force - load.force * (dt / 2), torque - load.torque * (dt / 2)
+    return Wrench(force, torque)
+
+
+@kernel
+def _take_off_rows(island: Island, stand: Stand) -> None:
+    tree = tree_of(island, stand)
+    for node in nodes_of(island, stand):
+        link = tree.links[node.link]
+        for end in part(island.ends, node.first_end, node.last_end):
+            block = island.blocks[end.block]
+            impulse = block.impulse * -end.sign
+            if is_angular(block.chart):
+                link.wrench = plus_wrench(link.wrench, Wrench(ZERO, impulse), ZERO)
+            else:
+                lever = block.lever_b if end.sign > 0.0 else block.lever_a
+                link.wrench = plus_wrench(link.wrench, Wrench(impulse, ZERO), lever)
+
+
+@inline
+def _joint_point(island: Island, row: int) -> Vec3:
+    joint = island.world.joints[row]
+    child = island.world.bodies[joint.child]
+    own = joint.child_frame.position - child.principal.position
+    q = child.pose.orientation @ conjugate(child.principal.orientation)
+    return child.pose.position + rotate(q, own)
+
+
+@inline
+def store_tree(island: Island, stand: Stand) -> None:
+    """A reduced joint's impulse is what the momentum of all beyond it cannot otherwise explain.
+    Its torque takes the levers halfway through the step."""
+    world, tree = island.world, tree_of(island, stand)
+    links = tree.links
+    for link in carried_links(tree):
+        link.wrench = _unexplained(island, stand, link)
+        link.pivot = _joint_point(island, link.joint)
+    _take_off_rows(island, stand)
+    commit(tree, world)
+    for index in range(len(links) - 1, 0, -1):
+        link = links[index]
+        parent, (force, torque) = links[link.parent], link.wrench
+        parent.wrench = plus_wrench(parent.wrench, link.wrench, link.middle - parent.middle)
+        if link.joint != 0:
+            pivot = (link.pivot + _joint_point(island, link.joint)) * 0.5
+            sign, torque = -1.0 if link.reverse else 1.0, torque + cross(link.middle - pivot, force)
+            world.joints[link.joint].impulse = Wrench(force * sign, torque * sign)
+        if stand.loaded and island.dt > 0.0:
+            world.bodies[link.body].applied = NO_WRENCH
+    links[0].wrench = NO_WRENCH
+    for dof in tree.dofs:
+        dof.kept = dof.memory
+    tree.primed = True
+
+
+@kernel
+def _transmit(island: Island, stand: Stand, tree: Tree, gravity: Vec3) -> None:
+    load_with_rows(island, stand)
+    balance(tree, gravity)
+    transmit(tree, gravity)
+
+
+@kernel
+def observe_tree(island: Island, stand: Stand) -> None:
+    """With the dofs' accelerations found, and the rows' forces in the nodes' `load`."""
+    world, tree = island.world, tree_of(island, stand)
+    _transmit(island, stand, tree, world.gravity)
+    for link in carried_links(tree):
+        world.bodies[link.body].acceleration = link_acceleration(tree, link)
+        if link.joint != 0:
+            joint = world.joints[link.joint]
+            joint.reaction = joint_reaction(tree, link)
+            joint.bearing_torque = joint.reaction.torque
+
+
+@kernel
+def mark_stressed(island: Island, stand: Stand, least: float) -> None:
+    """Mark the reduced joints that carry a self-stress, whose wrenches the nodes hold."""
+    tree = tree_of(island, stand)
+    for dof in tree.dofs:
+        dof.qd = dof.qdd = 0.0
+    stand.loaded, tree.segments[0].twist = False, tree.segments[0].acceleration
+    _transmit(island, stand, tree, ZERO)
+    for link in carried_links(tree):
+        force, torque = link.wrench
+        if link.joint != 0 and largest(force) + largest(torque) / island.size > least:
+            island.world.joints[link.joint].redundant = True
