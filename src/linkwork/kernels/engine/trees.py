@@ -52,6 +52,7 @@ class Forest(Tables):
         self.edition = 0  # rises when a joint or a tree may have changed
         self._grove_of: dict[int, Grove] = {}  # by joint
         self._stale: dict[Grove, Stale] = {}
+        self._jolted: set[Grove] = set()
         self._split = False
 
     def _touch(self, grove: Grove, change: Stale) -> None:
@@ -90,6 +91,14 @@ class Forest(Tables):
             for grove in self._groves_on(row):
                 self._touch(grove, Stale.STATE)
         return super().edit_body(row)
+
+    def jolt_body(self, row: int) -> Any:
+        """For `twist`. In a tree, the next layout makes the links' twists agree."""
+        self._jolted.update(self._groves_on(row))
+        return self.edit_body(row)
+
+    def is_jolted(self, body: int) -> bool:
+        return not self._jolted.isdisjoint(self._groves_on(body))
 
     def relink_body(self, row: int) -> Any:
         self.edition += 1
@@ -194,6 +203,7 @@ class Forest(Tables):
             grove.memory.edit(Request.SHAPE if change == Stale.OPTIONS else Request.ADOPT)
             grove.current = grove.memory
         self._stale.clear()
+        self._jolted.clear()
 
     def _plan_trees(self, groves: list[Grove]) -> dict[Grove, Plan]:
         branches = self.branches

@@ -15,7 +15,7 @@ from linkwork.kernels.algebra.rotations import (
 )
 from linkwork.kernels.algebra.vectors import Vec3, largest
 from linkwork.kernels.engine.tree_plan import Freedom, freedom
-from linkwork.kernels.records.world import BodyKind, Radial
+from linkwork.kernels.records.world import BodyKind, JointState, Radial
 from linkwork.kernels.trees.turns import angles_of, turn_of
 from linkwork.model.pose import frame_in, relative
 
@@ -103,3 +103,28 @@ def attach(joint: Joint, reverse: bool) -> None:
     """Reduce an enabled joint that passed both checks."""
     joint._world._engine.attach(joint._row, reverse=reverse)
     _close(joint)
+
+
+def switch(joint: Joint, state: JointState) -> None:
+    """Enable, disable or break a reduced joint."""
+    if state == JointState.ACTIVE:
+        reverse = check_place(joint, strict=False)
+        joint._relink().state = state
+        attach(joint, reverse)
+    else:
+        joint._relink().state = state
+        joint._engine().detach(joint._row)
+
+
+def change(joint: Joint, reduced: bool, kinematic: bool) -> None:
+    """Choose how a joint that is in its world is simulated."""
+    engine = joint._engine()
+    if reduced:
+        check_kind(joint, kinematic)
+    enters = reduced and joint.enabled and not joint._record().reduced
+    reverse = enters and check_place(joint, strict=False)
+    joint._reduced, joint._relink().kinematic = reduced, kinematic
+    if enters:
+        attach(joint, reverse)
+    elif not reduced:
+        engine.detach(joint._row)

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from linkwork.errors import ModelError
 from linkwork.kernels.engine.tree_memory import TreeMemory
 from linkwork.kernels.engine.trees import Grove
+from linkwork.model import checks
+from linkwork.model.articulation import reducing
 from linkwork.model.articulation.articulation import Articulation
 from linkwork.model.articulation.spanning import is_dynamic, spanning_tree
 from linkwork.model.articulation.structure import Structure
-from linkwork.model.bodies.body import Body
+from linkwork.model.bodies.body import Body, checked_body
 from linkwork.model.handles import Handle, Registry
+from linkwork.model.joints.joint import Joint
 
 if TYPE_CHECKING:
     from linkwork.model.world import World
@@ -74,6 +77,29 @@ class ArticulationTable:
             self.named._check_free(name)
             articulation._name = name
             self._named._things = {thing._name: thing for thing in self._named._things.values()}
+
+    def add_joint(self, joint: Joint, reduced: Any, kinematic: Any) -> None:
+        world = self._world
+        kinematic = checks.flag(joint, "kinematic", kinematic)
+        reduced = kinematic if reduced is None else checks.flag(joint, "reduced", reduced)
+        if kinematic and not reduced:
+            raise ModelError(f"{joint}: only a reduced joint can be kinematic. Leave out reduced.")
+        joint._check_addable(world)
+        checked_body(joint, "parent", joint._parent)
+        checked_body(joint, "child", joint._child)
+        if reduced:
+            reducing.check_kind(joint, kinematic)
+        enters = reduced and joint.enabled
+        reverse = enters and reducing.check_place(joint, strict=True)
+        joint._reduced = reduced
+        try:
+            joint._add(world, world._joints.named)
+        except ModelError:
+            joint._reduced = False
+            raise
+        joint._tune().kinematic = kinematic
+        if enters:
+            reducing.attach(joint, reverse)
 
     def articulate(self, body: Body, name: str) -> Articulation:
         engine = self._engine
