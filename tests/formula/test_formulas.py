@@ -148,6 +148,7 @@ def test_a_ramp_covers_a_start_that_is_not_finite():
         ("2 t", "cannot be read"),
         ("", "is empty"),
         ("t # note", "holds '#'"),
+        ("t + \ud800", "has no meaning"),
         ("math.sin(t)", "cannot hold"),
         ("'t'", "cannot hold"),
         ("True", "cannot hold"),
@@ -167,7 +168,7 @@ def test_a_ramp_covers_a_start_that_is_not_finite():
         ("t+" * 3000 + "t", "too long"),
         (3.0, "must be text"),
     ],
-    ids=lambda value: str(value)[:24],
+    ids=lambda value: ascii(value)[:24],
 )
 def test_bad_formulas_are_refused(text, message):
     with pytest.raises(ModelError, match=message):

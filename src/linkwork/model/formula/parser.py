@@ -66,7 +66,8 @@ def parse(text: str, parameters: Mapping[str, float], variables: Mapping[str, Pr
     if not isinstance(text, str):
         raise ModelError(f"A formula must be text such as '0.3 * sin(2 * t)', got {text!r}.")
     source = " ".join(text.split()).replace("^", "**")
-    return _Translator(text, source, parameters, variables).translate(_tree(text, source), 0, 0)
+    tree = _tree(text, source)
+    return _Translator(text, source, parameters, variables).translate(tree, 0, 0)
 
 
 def choice(condition: Program, then: Program, otherwise: Program) -> Program:

@@ -28,14 +28,14 @@ class Schedule:
                 )
         self.step, self._output_step = step, min(output_step, duration)
         self.end = _split(duration, step)
-        outputs = _split(duration, self._output_step)
-        self.rows = outputs.steps + 1 + (outputs.rest > 0)
-
-    @property
-    def every(self) -> int | None:
-        """The steps from one row to the next, if that is a whole number."""
-        steps, rest = _split(self._output_step, self.step)
-        return None if rest else steps
+        steps, rest = _split(self._output_step, step)
+        self.every = None if rest else steps  # steps from row to row, if that is a whole number
+        if self.every:
+            intervals, left = divmod(self.end.steps, self.every)
+            self.rows = 1 + intervals + bool(left or self.end.rest)
+        else:
+            intervals, rest = _split(duration, self._output_step)
+            self.rows = 1 + intervals + bool(rest)
 
     def inner_rows(self) -> Iterator[Instant]:
         """The instants of all rows but the first and the last."""
