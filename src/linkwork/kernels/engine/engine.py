@@ -208,13 +208,13 @@ class Engine(Steering):
         self.lay_out()
         saved = [self.bodies.save(), self.joints.save(), self.axes.save(), self._save_trees()]
         world, recorder = self.world, self._machine.recorder
-        clock = (world.time, world.time_error, world.steps, world.tick)
+        clock = (world.time, world.time_error, world.steps, world.dt, world.tick)
         cadence, recorder.every = recorder.every, 0
         try:
             yield
         finally:
             for restore in saved:
                 restore()
-            world.time, world.time_error, world.steps, world.tick = clock
+            world.time, world.time_error, world.steps, world.dt, world.tick = clock
             recorder.every = cadence
             self.relink_world()
