@@ -1,0 +1,1 @@
+"""Linkwork's own model format: FreeDyn 2's YAML, extended."""

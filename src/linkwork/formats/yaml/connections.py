@@ -1,0 +1,57 @@
+"""What the entries of joints and springs share: two bodies, and where they are tied."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from linkwork.formats.yaml.bodies import pose_entry, pose_frame
+from linkwork.kernels.algebra.vectors import ZERO, Vec3
+from linkwork.model.bodies.body import Body
+from linkwork.model.bodies.table import GROUND
+from linkwork.model.joints.connection import Connection
+from linkwork.model.pose import Pose
+
+FindBody = Callable[[str, str], Body]
+"""Gives the body that a key of the entry names, from the key and the name."""
+
+FRAMES = {"parent_frame": "body2", "child_frame": "body1"}
+_LOCAL = frozenset((*FRAMES, "parent_point", "child_point"))
+
+
+def own_options(entry: Mapping[str, Any]) -> dict[str, Any]:
+    """The keys of an entry that a constructor may take."""
+    return {key: value for key, value in entry.items() if key not in ("id", "type", "state")}
+
+
+def mass_centre(body: Body) -> Vec3:
+    return Vec3(*body._record().pose.position)
+
+
+def take_bodies(options: dict[str, Any], find: FindBody) -> tuple[Body, Body]:
+    """Take the parent and the child out of the options."""
+    child = find("body1", options.pop("body1"))
+    return find("body2", options.pop("body2", GROUND)), child
+
+
+def translate_placing(
+    who: str, options: dict[str, Any], at: Vec3 | None = ZERO, child_at: Vec3 | None = None
+) -> None:
+    """Turn the keys that place it into the model's. `at` and `child_at` are the file's defaults."""
+    if _LOCAL.isdisjoint(options):
+        if child_at is not None:
+            options.setdefault("child_at", child_at)
+        if child_at is not None or "child_at" not in options:
+            options.setdefault("location", at)
+    if "location" in options:
+        options["at"] = options.pop("location")
+    for key in FRAMES.keys() & options:
+        options[key] = Pose._of(pose_frame(f"{who}, {key}", options[key]))
+
+
+def connection_entry(connection: Connection) -> dict[str, Any]:
+    parent_frame, child_frame = connection._frames()
+    return {
+        "body1": connection.child.name,
+        "body2": connection.parent.name,
+        "parent_frame": pose_entry(parent_frame),
+        "child_frame": pose_entry(child_frame),
+    }

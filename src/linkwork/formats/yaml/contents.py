@@ -1,0 +1,147 @@
+"""A world's bodies, joints and forces as plain entries, and those entries added to a world."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from linkwork.errors import ModelError
+from linkwork.formats.loaded import Loaded
+from linkwork.formats.yaml import bodies, forces, joints
+from linkwork.formats.yaml.connections import FRAMES
+from linkwork.formats.yaml.document import Document, Place
+from linkwork.formats.yaml.values import dotted
+from linkwork.kernels.algebra.rotations import ORIGIN, Frame, rotate
+from linkwork.kernels.algebra.vectors import Vec3
+from linkwork.model import checks
+from linkwork.model.bodies.body import Body
+from linkwork.model.bodies.shapes import Shape
+from linkwork.model.bodies.table import GROUND
+from linkwork.model.joints.direction import NAMES, Direction
+from linkwork.model.joints.joint import Joint
+from linkwork.model.world import World
+
+Contents = dict[str, Any]
+"""The sections `ground`, `bodies`, `joints` and `forces`, with numbers in place of all names."""
+
+
+def describe(world: World, folder: Path) -> Contents:
+    """The contents of a world, for a file in `folder`."""
+    defaults = world.joint_defaults
+    return {
+        "ground": {"shapes": [bodies.shape_entry(shape, folder) for shape in world.ground.shapes]},
+        "bodies": {name: bodies.body_entry(body, folder) for name, body in world.bodies.items()},
+        "joints": {name: joints.joint_entry(j, defaults) for name, j in world.joints.items()},
+        "forces": {name: forces.force_entry(force) for name, force in world.forces.items()},
+    }
+
+
+def move(contents: Contents, pose: Frame) -> None:
+    """Move all that `describe` gave rigidly, with its places on the ground."""
+
+    def place(entry: dict[str, Any]) -> None:
+        entry |= (pose @ bodies.pose_frame("pose", entry))._asdict()
+
+    def turn(entry: dict[str, Any], *keys: str) -> None:
+        entry |= {key: rotate(pose.orientation, Vec3(*entry[key])) for key in keys if key in entry}
+
+    for shape in contents["ground"]["shapes"]:
+        place(shape)
+    for body in contents["bodies"].values():
+        place(body)
+        turn(body, "velocity", "angular_velocity")
+        turn(body.get("state", {}), "applied_force", "applied_torque")
+    for entry in (*contents["joints"].values(), *contents["forces"].values()):
+        for frame, body in FRAMES.items():
+            if frame in entry and entry[body] == GROUND:
+                place(entry[frame])
+        if entry.get("frame") != "body":
+            turn(entry, "vector")
+
+
+class Builder:
+    """Adds contents to a world. Errors get the line of their entry in `document`."""
+
+    def __init__(self, world: World, document: Document, prefix: str = "") -> None:
+        self._world, self._document, self._prefix = world, document, prefix
+        self._bodies: dict[str, Body] = {}  # by their names in the file, as are the joints
+        self._joints: dict[str, Joint] = {}
+        self._place: Place = ()
+
+    def build(self, contents: Contents) -> Loaded:
+        world, blame = self._world, self._document.blame
+        for name, entry in contents["bodies"].items():
+            with blame("bodies", name):
+                shapes = self._shapes(entry, bodies.body_frame(name, entry), "bodies", name)
+                self._bodies[name] = bodies.add_body(world, self._prefix + name, entry, shapes)
+        for name in _joint_order(contents["joints"]):
+            self._place = "joints", name
+            with blame(*self._place):
+                entry = contents["joints"][name]
+                self._joints[name] = joints.add_joint(
+                    world, self._prefix + name, entry, self._find_body, self._find_tap
+                )
+        added = []
+        for name, entry in contents["forces"].items():
+            self._place = "forces", name
+            with blame(*self._place):
+                force = forces.make_force(self._prefix + name, entry, self._find_body)
+                added.append(world.add_force(force))
+        if shapes := self._shapes(contents.get("ground", {}), ORIGIN, "ground"):
+            world.ground.shapes = (*world.ground.shapes, *shapes)
+        return Loaded(
+            bodies={body.name: body for body in self._bodies.values()},
+            joints={joint.name: joint for joint in self._joints.values()},
+            forces={force.name: force for force in added},
+        )
+
+    def _shapes(self, entry: Mapping[str, Any], frame: Frame, *place: str) -> list[Shape]:
+        shapes = []
+        for index, shape in enumerate(entry.get("shapes", ())):
+            with self._document.blame(*place, "shapes", index):
+                try:
+                    shapes.append(bodies.make_shape(shape, frame, self._document.path.parent))
+                except ModelError as error:
+                    raise ModelError(f"{dotted(place)}, {error}") from None
+        return shapes
+
+    def _unknown(self, key: str, noun: str, name: str, known: list[str]) -> ModelError:
+        place = (*self._place, key)
+        hint = checks.suggestion(name, known)
+        return self._document.error(place, f"{dotted(place)}: there is no {noun} {name!r}. {hint}")
+
+    def _find_body(self, key: str, name: str) -> Body:
+        if name in self._bodies:
+            return self._bodies[name]
+        if name.lower() == GROUND:
+            return self._world.ground
+        raise self._unknown(key, "body", name, [*self._bodies, GROUND])
+
+    def _find_tap(self, key: str, tap: Any) -> Joint | Direction:
+        name, direction = _split_tap(tap, self._joints)
+        if name not in self._joints:
+            raise self._unknown(key, "joint to couple named", name, list(self._joints))
+        joint = self._joints[name]
+        return joint if direction is None else joint._direction(NAMES.index(direction))
+
+
+def _split_tap(tap: Any, names: Mapping[str, Any]) -> tuple[str, str | None]:
+    """The joint and the direction in `name`, `name.az` or `{joint: name, direction: az}`."""
+    if isinstance(tap, dict):
+        return tap["joint"], tap["direction"]
+    name, _, direction = tap.rpartition(".")
+    return (name, direction) if direction in NAMES and name and tap not in names else (tap, None)
+
+
+def _joint_order(entries: Mapping[str, Any]) -> list[str]:
+    """The order of the file, but a coupling that comes before one of its joints goes last."""
+    early: dict[str, None] = {}
+    late = []
+    for name, entry in entries.items():
+        taps = [
+            _split_tap(entry[key], entries)[0] for key in ("leader", "follower") if key in entry
+        ]
+        if all(tap in early for tap in taps):
+            early[name] = None
+        else:
+            late.append(name)
+    return [*early, *late]

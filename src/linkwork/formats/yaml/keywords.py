@@ -1,0 +1,76 @@
+"""The words of the format, and the classes that they stand for."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from linkwork.model.bodies import shapes
+from linkwork.model.forces import loads, springs
+from linkwork.model.joints import drives, kinds, radial
+from linkwork.model.joints.coupling import Coupling
+
+FORMAT_VERSION = 1
+
+SHAPES: dict[str, Any] = {
+    "box": shapes.Box,
+    "sphere": shapes.Sphere,
+    "cylinder": shapes.Cylinder,
+    "capsule": shapes.Capsule,
+    "plane": shapes.Plane,
+    "convex_hull": shapes.ConvexHull,
+    "mesh": shapes.Mesh,
+}
+JOINTS: dict[str, Any] = {
+    "fixed": kinds.Fixed,
+    "spherical": kinds.Spherical,
+    "revolute": kinds.Revolute,
+    "prismatic": kinds.Prismatic,
+    "cylindrical": kinds.Cylindrical,
+    "planar": kinds.Planar,
+    "universal": kinds.Universal,
+    "generic": kinds.Generic,
+    "point_on_axis": kinds.PointOnAxis,
+    "parallel": kinds.Parallel,
+    "cone_twist": radial.ConeTwist,
+    "angle_limit": radial.AngleLimit,
+    "distance": radial.Distance,
+    "coupling": Coupling,
+}
+FORCES: dict[str, Any] = {
+    "spring_damper": springs.Spring,
+    "spring": springs.Spring,
+    "torsion_spring": springs.TorsionSpring,
+    "bushing": springs.Bushing,
+    "force": loads.Force,
+    "torque": loads.Torque,
+}
+DRIVES: dict[str, Any] = {"motor": drives.Motor, "drive": drives.Drive, "motion": drives.Motion}
+
+# Where FreeDyn and the Python interface differ, a file may use either word.
+_SYNONYMS = {
+    "child": ("body1",),
+    "body": ("body1",),
+    "parent": ("body2",),
+    "at": ("location", "point"),
+    "point1": ("child_at",),
+    "point2": ("location",),
+    "path": ("file",),
+    "rot_stiffness": ("angular_stiffness",),
+    "rot_damping": ("angular_damping",),
+}
+
+
+def meanings(key: str) -> tuple[str, ...]:
+    """The keys of the schema that a key in a file may stand for, the likeliest first."""
+    word = key.lower()
+    return (word, *_SYNONYMS.get(word, ()))
+
+
+def spellings(keys: Mapping[str, Any]) -> dict[str, str]:
+    """Every word for these keys of the schema, and the key that it stands for."""
+    synonyms = {word: key for word, meant in _SYNONYMS.items() for key in meant if key in keys}
+    return synonyms | {key: key for key in keys}
+
+
+def type_name(thing: object, table: Mapping[str, Any]) -> str:
+    """The `type` under which a file holds a shape, joint, force or drive."""
+    return next(name for name, kind in table.items() if isinstance(thing, kind))

@@ -1,0 +1,146 @@
+"""Reads a YAML model into a new world, or adds it to one."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from linkwork.errors import ModelError
+from linkwork.formats.loaded import Loaded
+from linkwork.formats.yaml import contents, joints, schema
+from linkwork.formats.yaml.contents import Builder
+from linkwork.formats.yaml.document import Document
+from linkwork.formats.yaml.keywords import FORMAT_VERSION
+from linkwork.formats.yaml.scope import Scope
+from linkwork.formats.yaml.values import dotted, unsupported, validated
+from linkwork.kernels.algebra.vectors import ZERO
+from linkwork.model import checks
+from linkwork.model.pose import Pose, checked_frame
+from linkwork.model.reports import warn
+from linkwork.model.settings import Realtime, RunSettings
+from linkwork.model.world import World
+
+RUN_KEYS = ("end_time", "step", "output_step")
+REALTIME_KEYS = ("substeps", "joints", "sleep", "threads")
+
+
+def load(path: Path, *, parameters: Mapping[str, float | str] | None = None) -> World:
+    """A new world with the file's gravity, solver, time and contents."""
+    document = Document(path)
+    model = _read(document, parameters)
+    world = _empty_world(document, model)
+    Builder(world, document).build(model)
+    if model.get("solver", {}).get("type") == "HHT":
+        warn(
+            f"{path.name} asks for the HHT solver, which this version lacks. It runs on Realtime "
+            "instead, in steps of the same length; alpha and the Newton settings have no effect."
+        )
+    return world
+
+
+def load_into(
+    world: World,
+    path: Path,
+    *,
+    pose: Pose | None = None,
+    prefix: str = "",
+    parameters: Mapping[str, float | str] | None = None,
+) -> Loaded:
+    """Add the file's contents at `pose`, with `prefix` before their names."""
+    frame = None if pose is None else checked_frame("load", "pose", pose)
+    if not isinstance(prefix, str):
+        raise checks.refusal("load", "prefix", "a string", prefix)
+    document = Document(path)
+    model = _read(document, parameters)
+
+    # A world of its own meets whatever is wrong with the file. What it then holds is copied.
+    rehearsal = _empty_world(document, model)
+    ignored = tuple(key for key in ("gravity", "time", "solver") if key in model)
+    rehearsal.joint_defaults = {**world.joint_defaults, **rehearsal.joint_defaults}
+    rehearsal._set_time(world.time)
+    Builder(rehearsal, document, prefix).build(model)
+    for section in schema.SECTIONS:
+        for name in model[section]:
+            if prefix + name in getattr(world, section):
+                raise document.error(
+                    (section, name),
+                    f"{dotted((section, name))}: the world already has {prefix + name!r} among "
+                    f"its {section}. Load the file with another prefix.",
+                )
+    copy = contents.describe(rehearsal, path.parent)
+    if frame is not None:
+        contents.move(copy, frame)
+    try:
+        return replace(Builder(world, document).build(copy), ignored=ignored)
+    except BaseException:
+        for name in copy["bodies"]:
+            if name in world.bodies:
+                world.remove(world.bodies[name])
+        raise
+
+
+def _read(document: Document, parameters: Any) -> dict[str, Any]:
+    """The file, valid and with numbers in place of formulas, points and frames."""
+    _check_version(document)
+    head = validated(schema.File, document.root, Scope(document, {}, None), document, ())
+    scope = Scope(document, head, parameters)
+    model: dict[str, Any] = {"model": head.get("model", document.path.stem)}
+    for key, kind in schema.SETTINGS.items():
+        if key in head:
+            model[key] = validated(kind, head[key], scope, document, (key,))
+    for section, kind in schema.SECTIONS.items():
+        model[section] = {
+            name: validated(kind, entry, scope, document, (section, name))
+            for name, entry in (head.get(section) or {}).items()
+        }
+    for joint in model["joints"].values():
+        for drive in joints.drive_entries(joint):
+            if drive["type"] == "motion":
+                drive["expression"] = text = drive["expression"].removeprefix("=")
+                drive["parameters"] = scope.named_in(text) | drive.get("parameters", {})
+    return model
+
+
+def _check_version(document: Document) -> None:
+    """This comes before all else, as a later version may have any keys."""
+    if not isinstance(document.root, dict):
+        found = "is empty" if document.root is None else "holds no mapping of keys to values"
+        raise document.error((), f"this is not a model: the file {found}. It needs `bodies:`.")
+    version = document.root.get("format_version", str(FORMAT_VERSION))
+    if version != str(FORMAT_VERSION):
+        shown = version[:20] if isinstance(version, str) else "not a number"
+        raise document.error(
+            ("format_version",),
+            f"format_version is {shown}, but this Linkwork reads version {FORMAT_VERSION}. "
+            "Upgrade Linkwork to read a later one.",
+        )
+
+
+def _empty_world(document: Document, model: Mapping[str, Any]) -> World:
+    solver = model.get("solver", {})
+    with document.blame("gravity"):
+        world = World(gravity=model.get("gravity", ZERO))
+    with document.blame("time"):
+        world._set_time(model.get("time", 0.0))
+    with document.blame("joint_defaults"):
+        world.joint_defaults = joints.with_softness(model.get("joint_defaults", {}))
+    with document.blame("solver"):
+        world.solver = Realtime(**{key: solver[key] for key in REALTIME_KEYS if key in solver})
+        run = {
+            key: checks.positive("solver", key, solver[key]) for key in RUN_KEYS if key in solver
+        }
+        world._settings = RunSettings(name=model["model"], **run)
+        _check_hht(solver)
+    return world
+
+
+def _check_hht(solver: Mapping[str, Any]) -> None:
+    for key in ("adaptive", "statics"):
+        if solver.get(key):
+            raise ModelError(unsupported(f"solver: {key} is"))
+    if not -1 / 3 - 1e-6 <= solver.get("alpha", 0.0) <= 0.0:
+        raise checks.refusal("solver", "alpha", "from -1/3 to 0", solver["alpha"])
+    if not 0.0 <= solver.get("rho_inf", 0.0) <= 1.0:
+        raise checks.refusal("solver", "rho_inf", "from 0 to 1", solver["rho_inf"])
+    if "alpha" in solver and "rho_inf" in solver:
+        raise ModelError("solver: rho_inf and alpha say the same. Give one of them.")

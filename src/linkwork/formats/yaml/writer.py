@@ -1,0 +1,86 @@
+"""Writes a world as a YAML model.
+
+The layout is fixed here: a line for each key of an entry, with numbers that read back to the same
+bits.
+"""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from linkwork.errors import ModelError
+from linkwork.formats.yaml import contents
+from linkwork.formats.yaml.bodies import without_defaults
+from linkwork.formats.yaml.joints import softness_entry
+from linkwork.formats.yaml.keywords import FORMAT_VERSION
+from linkwork.model.results.writing import whole_file
+from linkwork.model.settings import Realtime
+from linkwork.model.world import World
+
+_PLAIN = re.compile(r"(?!(null|true|false|yes|no|on|off|y|n)$)[a-z_][a-z0-9_]*", re.I | re.ASCII)
+_LONGEST_PLAIN_KEY = 200  # characters; YAML looks only so far ahead for a key's colon
+
+
+def write(world: World, path: Path) -> None:
+    held = contents.describe(world, path.parent)
+    run = asdict(world._settings)
+    model = {
+        "format_version": FORMAT_VERSION,
+        "model": run.pop("name") or path.stem,
+        "gravity": world.gravity.tolist(),
+        "time": world.time or None,
+        "solver": {"type": "realtime"}
+        | without_defaults(run | asdict(world.solver), asdict(Realtime())),
+        "joint_defaults": {
+            key: value if isinstance(value, float) else softness_entry(value)
+            for key, value in world.joint_defaults.items()
+        },
+        **held,
+    }
+    empty = {"joint_defaults": {}, "ground": {"shapes": []}, "joints": {}, "forces": {}}
+    with whole_file(path) as stream:
+        stream.writelines(_block(without_defaults(model, empty), ""))
+
+
+def _block(mapping: Mapping[str, Any], indent: str) -> Iterator[str]:
+    """Sections and their entries get a line for each key, and shapes one each."""
+    for key, value in mapping.items():
+        name = _text(key)
+        head = f"{name}:" if len(name) <= _LONGEST_PLAIN_KEY else f"? {name}\n{indent}:"
+        if isinstance(value, dict) and value and len(indent) < 4:
+            yield f"{indent}{head}\n"
+            yield from _block(value, indent + "  ")
+        elif key == "shapes":
+            yield f"{indent}{head}\n"
+            yield from (f"{indent}  - {_flow(shape)}\n" for shape in value)
+        else:
+            yield f"{indent}{head} {_flow(value)}\n"
+
+
+def _flow(value: Any) -> str:
+    if isinstance(value, float):
+        return repr(float(value)) if math.isfinite(value) else repr(value).replace("inf", ".inf")
+    if isinstance(value, str):
+        return _text(value)
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_text(str(k))}: {_flow(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(_flow, value)) + "]"
+    return str(value).lower()
+
+
+def _text(text: str) -> str:
+    if _PLAIN.fullmatch(text):
+        return text
+    if re.search("[\ud800-\udfff]", text):
+        raise ModelError(f"{text!r} cannot be saved, as it is not valid Unicode. Use another name.")
+    return '"' + "".join(map(_escaped, text)) + '"'
+
+
+def _escaped(character: str) -> str:
+    if character in '"\\':
+        return "\\" + character
+    return character if character.isprintable() else f"\\U{ord(character):08x}"
