@@ -40,7 +40,7 @@ def test_arguments_read_back(lump):
     assert_allclose(state(lump), expected, atol=1e-14)
     assert_allclose(lump.inertia, TENSOR, atol=1e-15)
     assert (lump.name, lump.kind, lump.mass) == ("lump", "dynamic", 3.0)
-    assert_allclose(lump.com_position, (1, 2, 3) + TURN.inv().apply((0.2, 0, -0.1)))
+    assert_allclose(lump.com_position, lump.position + TURN.inv().apply((0.2, 0, -0.1)))
     assert_allclose(lump.com_velocity, lump.velocity_at(lump.center_of_mass))
 
 

@@ -1,5 +1,8 @@
+import copy
 import gc
 import inspect
+import pickle
+import sys
 import tracemalloc
 
 import pytest
@@ -50,6 +53,13 @@ def test_a_removed_thing_refuses_every_use(world):
         world.add_joint(things[1])
 
 
+def test_copying_cannot_make_a_second_owner(world, rod):
+    assert copy.copy(rod) is rod
+    for make in (copy.copy, copy.deepcopy, pickle.dumps):
+        with pytest.raises(TypeError, match="save"):
+            make(world)
+
+
 def test_a_misspelt_attribute_raises(world):
     things = everything(world)
     for thing in (world, *things, things[1].az, things[1].drive, lw.Motor(1), lw.Sphere(1)):
@@ -97,6 +107,7 @@ def test_adding_and_removing_does_not_grow_memory(world):
             world.during(0, 1, print).remove()
         world.step(0.01)
         gc.collect()
+        sys._clear_type_cache()  # it keeps the names that were looked up last
         return tracemalloc.get_traced_memory()[0]
 
     churn(5)

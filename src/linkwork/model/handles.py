@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from linkwork.errors import ModelError
 from linkwork.model import checks
@@ -61,6 +61,9 @@ class Handle:
     def _remove(self) -> None:
         """Free the row and the name, and take along whatever needs this thing."""
         self._row = REMOVED
+
+    def __copy__(self) -> Self:
+        return self  # a second handle would not learn that the thing was removed
 
     def __str__(self) -> str:
         return f"{type(self).__name__} {self._name!r}" if self._name else type(self).__name__

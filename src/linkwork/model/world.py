@@ -324,6 +324,9 @@ class World:
         """Write a YAML file that loads to the same world."""
         World._formats().save(self, path)
 
+    def __reduce__(self) -> Any:
+        return self._engine.__reduce__()
+
     def __repr__(self) -> str:
         return (
             f"<World at t = {self.time:g} s: {len(self.bodies)} bodies, "

@@ -24,7 +24,7 @@ from linkwork.kernels.records.world import BodyKind
 from linkwork.model import checks
 from linkwork.model.bodies import mass as masses
 from linkwork.model.bodies.shapes import Shape, checked_shapes
-from linkwork.model.frames import frame_in, put_frame, relative
+from linkwork.model.frames import frame_in, make, put_frame, relative
 from linkwork.model.handles import Handle
 from linkwork.model.pose import (
     Array,
@@ -82,7 +82,7 @@ class Body(Handle):
 
     def _frame(self) -> Frame:
         """The pose of the origin."""
-        record = self._record()
+        record = self._engine().bodies.records[self._row]
         if bytes(record.principal) == _CENTRED:
             return frame_in(record.pose)
         return frame_in(record.pose) @ inverse(frame_in(record.principal))
@@ -90,7 +90,7 @@ class Body(Handle):
     def _twist(self) -> Twist:
         """The velocity of the origin, and the spin."""
         reading = self._read()
-        return Twist(Vec3(*reading.velocity), Vec3(*reading.angular_velocity))
+        return Twist(make(Vec3, reading.velocity[:]), make(Vec3, reading.angular_velocity[:]))
 
     def _check_editable(self) -> None:
         self._engine()
@@ -99,7 +99,6 @@ class Body(Handle):
 
     def _move(self, frame: Frame, twist: Twist) -> None:
         self._check_editable()
-        check_motion(self, self._record().kind, twist)
         record = self._engine().edit_body(self._row)
         put_state(record, frame_in(record.principal), frame, twist)
 
@@ -178,8 +177,10 @@ class Body(Handle):
     def _set_twist(self, twist: Twist) -> None:
         self._check_editable()
         check_motion(self, self._record().kind, twist)
-        arm = rotate(self._frame().orientation, Vec3(*self._record().principal.position))
-        self._engine().edit_body(self._row).twist = shifted(twist, arm)
+        record = self._engine().edit_body(self._row)
+        if any(centre := record.principal.position[:]):
+            twist = shifted(twist, rotate(self._frame().orientation, Vec3(*centre)))
+        record.twist.linear[:], record.twist.angular[:] = twist
 
     @property
     def mass(self) -> float:
@@ -208,6 +209,9 @@ class Body(Handle):
     def _restate_with_centre(self, **changes: Any) -> None:
         """The shapes give no mass centre once mass and inertia are both stated, so keep it."""
         stated = self._stated._replace(**changes)
+        if stated.lenient:  # which excuses only what a file said
+            alone = masses.Stated(1.0, None, None, stated.shapes)._replace(**changes)
+            masses.resolve(self, alone, self._record().kind == BodyKind.DYNAMIC)
         if stated.shapes and stated.mass is not None and stated.inertia is not None:
             changes["center_of_mass"] = Vec3(*self._record().principal.position)
         self._restate(**changes)

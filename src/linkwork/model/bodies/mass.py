@@ -97,10 +97,8 @@ def _of_shapes(shapes: tuple[Shape, ...]) -> tuple[float, Vec3, Inertia]:
                 axes = np.array(axes_of(frame.orientation))
                 masses.append(shape.density * solid.volume)
                 centres.append(np.array(solid.centre) @ axes + frame.position)
-                own = solid.gyration
-                tensor += masses[-1] * (
-                    axes.T @ (np.diag(own) if isinstance(own, Vec3) else np.array(own)) @ axes
-                )
+                own = np.array(solid.gyration)
+                tensor += masses[-1] * (axes.T @ (np.diag(own) if own.ndim == 1 else own) @ axes)
         if (mass := sum(masses)) == 0.0:
             return 0.0, ZERO, ZERO
         centre = (np.array(masses) / mass) @ centres

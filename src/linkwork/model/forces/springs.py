@@ -230,8 +230,8 @@ class TorsionSpring(Coil):
     @property
     def torque(self) -> float:
         """On the child, about the axis [N m]."""
-        reading = self._read(forces=True).directions[Index.AZ]
-        return float(reading.passive_force + reading.drive_force)
+        preload = self._axis(Index.AZ).effort if self.enabled else 0.0
+        return float(self._read(forces=True).directions[Index.AZ].passive_force + preload)
 
 
 class Bushing(Elastic):

@@ -59,8 +59,7 @@ class Coupling(Joint):
         return side
 
     def _check_motions(self) -> None:
-        geared = dict.fromkeys(on for tap in self._taps for on in tap._geared())
-        refuse_second_motion(self, list(geared))
+        refuse_second_motion(self, {on: on.drive for tap in self._taps for on in tap._geared()})
 
     def _prepare(self) -> None:
         for role, tap in zip(("leader", "follower"), self._taps, strict=True):
@@ -85,6 +84,7 @@ class Coupling(Joint):
         super()._switch(state)
 
     def _direction(self, index: int) -> Direction:
+        self._check_present()
         raise ModelError(
             f"{self} has no directions of its own. Use those of the joints it couples."
         )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from linkwork.errors import ModelError
@@ -22,8 +23,7 @@ UNLIMITED = (-math.inf, math.inf)
 
 
 class Option(Generic[T]):
-    """An option of a free direction. Checking is apart from writing, so that a joint can set
-    several directions or none."""
+    """An option of a free direction."""
 
     def __init__(self, check: checks.Check[T], default: T, doc: str, field: str = "") -> None:
         self._check, self.default, self.__doc__, self._field = check, default, doc, field
@@ -36,6 +36,11 @@ class Option(Generic[T]):
 
     def __set__(self, on: Direction, value: T | None) -> None:
         self.write(on, self.checked(on, value))
+
+    def assign(self, values: Mapping[Direction, Any]) -> None:
+        """Set all of these directions, or none."""
+        for on, value in [(on, self.checked(on, value)) for on, value in values.items()]:
+            self.write(on, value)
 
     def checked(self, on: Direction, value: Any) -> T:
         fixed = on.fixed
@@ -53,7 +58,7 @@ class Option(Generic[T]):
 
     def write(self, on: Direction, value: T) -> None:
         if value != self.read(on):
-            setattr(on._joint._edit_axis(on._index), self._field, value)
+            setattr(on._joint._tune_axis(on._index), self._field, value)
             on._joint._tidy_axis(on._index)
 
 
@@ -94,6 +99,16 @@ def _limits(on: Any, name: str, value: Any) -> tuple[float, float]:
 
 
 class DriveOption(Option[Actuator | None]):
+    def __set__(self, on: Direction, value: Actuator | None) -> None:
+        self.assign({on: value})
+
+    def assign(self, values: Mapping[Direction, Any]) -> None:
+        for on, value in values.items():
+            if isinstance(value, Motion):
+                drives = {other: values.get(other, other.drive) for other in on._geared()}
+                refuse_second_motion(on._joint, drives)
+        super().assign(values)
+
     def read(self, on: Direction) -> Actuator | None:
         on._joint._check_present()
         return on._joint._extras.drives.get(on._index)
@@ -103,7 +118,7 @@ class DriveOption(Option[Actuator | None]):
         if old is not None:
             old._release()
             del joint._own_extras().drives[on._index]
-            if not joint._draft:
+            if not joint._draft and type(value) is not type(old):
                 axis = joint._edit_axis(on._index)
                 axis.drive, axis.max_force = DriveKind.NONE, math.inf
         if value is not None:
@@ -115,14 +130,12 @@ class DriveOption(Option[Actuator | None]):
 def _drive(on: Any, name: str, value: Any) -> Actuator | None:
     if not isinstance(value, Actuator):
         raise checks.refusal(on, name, "a Motor, a Drive, a Motion or None", value)
-    if isinstance(value, Motion):
-        refuse_second_motion(on, [other for other in on._geared() if other != on], on)
     return value._checked(on)
 
 
-def refuse_second_motion(who: object, geared: list[Direction], *new: Direction) -> None:
+def refuse_second_motion(who: object, geared: Mapping[Direction, object]) -> None:
     """Directions that couplings tie together can follow one `Motion` at most."""
-    moved = [*new, *(on for on in geared if isinstance(on.drive, Motion))]
+    moved = [on for on, drive in geared.items() if isinstance(drive, Motion)]
     if len(moved) > 1:
         raise ModelError(
             f"{who}: the motions of {moved[0]} and of {moved[1]} contradict the coupling "
@@ -208,7 +221,7 @@ class Direction:
 
     @property
     def drive_force(self) -> float:
-        """What the drive and the effort apply [N or N m]."""
+        """What the drive applies, without `effort` [N or N m]."""
         return float(self._read(forces=True).drive_force)
 
     @property

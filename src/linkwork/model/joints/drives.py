@@ -89,7 +89,8 @@ class Actuator(ABC):
         """Write the drive to a joint that is in its world."""
         for setting in self._SETTINGS:
             setting.write(self, on, self._values[setting.name])
-        on._joint._edit_axis(on._index).drive = self._KIND
+        if on._joint._axis(on._index).drive != self._KIND:
+            on._joint._edit_axis(on._index).drive = self._KIND
 
     def _release(self) -> None:
         """Leave the joint, and keep the last values."""

@@ -70,11 +70,7 @@ class Spread(Forwarded):
             )
         else:
             values = {INDICES["az"]: value}  # which is fixed, and so refuses all but the default
-        directions = [Direction(joint, index) for index in values]
-        checked = [option.checked(on, values[on._index]) for on in directions]
-        joint._check_together(dict(zip(directions, checked, strict=True)))
-        for on, part in zip(directions, checked, strict=True):
-            option.write(on, part)
+        option.assign({Direction(joint, index): part for index, part in values.items()})
 
 
 class Named:

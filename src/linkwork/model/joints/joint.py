@@ -20,7 +20,6 @@ from linkwork.model.joints.direction import (
     OPTIONS,
     UNLIMITED,
     Direction,
-    refuse_second_motion,
 )
 from linkwork.model.joints.drives import Actuator, Motion
 from linkwork.model.joints.forwarding import Named, SoleRead, Spread, Threshold
@@ -169,11 +168,15 @@ class Joint(Connection):
 
     def _add(self, world: World, registry: Registry[Any]) -> None:
         Connection._add(self, world, registry)
-        for index, drive in self._extras.drives.items():
-            on = Direction(self, index)
-            if isinstance(drive, Motion) and drive.ramp:
-                drive._compile(on)  # only now is there a position to start from
-            drive._install(on)
+        try:
+            for index, drive in self._extras.drives.items():
+                on = Direction(self, index)
+                if isinstance(drive, Motion) and drive.ramp:
+                    drive._compile(on)  # only now is there a position to start from
+                drive._install(on)
+        except BaseException:
+            self._remove()
+            raise
 
     def _remove(self) -> None:
         for coupling in tuple(self._extras.couplings):
@@ -211,23 +214,17 @@ class Joint(Connection):
             return f"Use a free direction: {checks.listing(free)}."
         return "Use a kind of joint that leaves it free."
 
-    def _check_together(self, values: Mapping[Direction, Any]) -> None:
-        """Refuse values that are each fine alone, but not together."""
-        moved = [on for on, value in values.items() if isinstance(value, Motion)]
-        for on in moved:
-            refuse_second_motion(self, [], *(other for other in on._geared() if other in moved))
-
     def _is_angle(self, index: int) -> bool:
         return self._RADIAL == Radial.CONE if index == Index.RADIAL else index >= Index.AX
 
     def _softened_by(self, option: str) -> dict[int, bool]:
         """The directions that a kind of softness acts on, and whether each is an angle."""
         fixed = self._record().fixed
-        chosen = indices(fixed) if option == "softness" else self._main()
-        if option != "softness":
-            radial = (Index.RADIAL,) * bool(self._RADIAL)
+        chosen = indices(fixed)
+        if option == "limit_softness":
+            radial = (Index.RADIAL,) if self._RADIAL else ()
             limited = [i for i in range(len(Index)) if Direction(self, i).limits != UNLIMITED]
-            chosen = tuple(i for i in (*chosen, *radial, *limited) if not fixed >> i & 1)
+            chosen = tuple(i for i in (*self._main(), *radial, *limited) if not fixed >> i & 1)
         return {index: self._is_angle(index) for index in chosen}
 
     def _set_softness(self, option: str, value: Any) -> None:
@@ -243,6 +240,10 @@ class Joint(Connection):
         if softness or getattr(self._extras, option):
             setattr(self._own_extras(), option, softness)
             self._soften()
+
+    def _drop_softness(self, option: str) -> None:
+        if getattr(self._extras, option):
+            setattr(self, option, None)
 
     def _soften(self) -> None:
         """Write both kinds of softness to the axes."""

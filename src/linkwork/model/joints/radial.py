@@ -27,7 +27,7 @@ class RopeLimits(Spread):
         if record.fixed and value is not None and not isinstance(value, Mapping):
             checked_range(joint, "limits", value, Radial.LENGTH)
             joint._relink().fixed = 0
-            joint._soften()
+            joint._drop_softness("softness")
         super().__set__(joint, value)
 
 
@@ -35,8 +35,8 @@ class Distance(Joint):
     """Keeps the distance from `at` on the parent to `child_at` on the child.
 
     A strut holds `length` [m], by default the present one. A rope is slack within `limits`, and
-    takes drives, friction and the like. Assigning one of the two turns it into that kind. A point
-    that is left out is its body's origin.
+    takes drives, friction and the like. Assigning one of the two turns it into that kind, and drops
+    the softness of the other. A point that is left out is its body's origin.
     """
 
     __slots__ = ()
@@ -91,8 +91,7 @@ class Distance(Joint):
             raise ModelError(f"{self}: a strut cannot have a {used[0]}. Remove that first.")
         on.limits = None
         self._relink().fixed = _STRUT
-        if self._extras.softness:
-            self._soften()
+        self._drop_softness("limit_softness")
 
 
 class Cone(Joint):
