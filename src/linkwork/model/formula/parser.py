@@ -149,8 +149,8 @@ class _Translator:
         """A node as it was typed: Python's own names are normalised, so µ would become μ."""
         return self._source[node.col_offset : node.end_col_offset].decode()
 
-    def _number(self, value: object, complaint: str) -> Program:
-        if not isinstance(value, Real) or not abs(value) <= sys.float_info.max:
+    def _number(self, value: float, complaint: str) -> Program:
+        if not (isinstance(value, Real) and -sys.float_info.max <= value <= sys.float_info.max):
             raise refusal(self._text, complaint)
         return [Order(Op.CONSTANT, float(value))]
 
