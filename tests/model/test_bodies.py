@@ -147,6 +147,7 @@ def test_kinds_can_change_while_running(world, rod, hinge):
         ({"inertia": 1.0}, "3 finite moments"),
         ({"position": (0, 0)}, "position must be 3"),
         ({"position": (0, 0, math.inf)}, "position must be 3"),
+        ({"position": Rotation.identity()}, "position must be 3"),
         ({"velocity": "abc"}, "velocity must be 3"),
         ({"orientation": (0, 0, 0, 0)}, "quaternion"),
         ({"orientation": Rotation.identity(4)}, "one SciPy Rotation"),

@@ -129,7 +129,10 @@ def numbers(value: Any) -> list[float]:
         isinstance(value, _NOT_SEQUENCES) or not hasattr(value, "__len__")
     ):
         return []
-    return [part if type(part) is float else _real(part) for part in value]
+    try:
+        return [part if type(part) is float else _real(part) for part in value]
+    except TypeError:  # a single Rotation has a `__len__` too
+        return []
 
 
 def vector(who: object, name: str, value: Any) -> Vec3:
@@ -159,7 +162,8 @@ def unit(who: object, name: str, value: Any) -> Vec3:
 
 def quaternion(who: object, name: str, value: Any) -> Quat:
     """A quaternion, scalar first and of any length but zero, or a SciPy `Rotation`."""
-    parts = numbers(value.as_quat(scalar_first=True) if hasattr(value, "as_quat") else value)
+    is_rotation = hasattr(type(value), "as_quat")
+    parts = numbers(value.as_quat(scalar_first=True) if is_rotation else value)
     if len(parts) != 4 or not 0.0 < (length := math.hypot(*parts)) < INF:
         wanted = "a quaternion (w, x, y, z) that is finite and not zero, or one SciPy Rotation"
         raise refusal(who, name, wanted, value)
@@ -173,8 +177,8 @@ def interval(who: object, name: str, value: Any) -> tuple[float, float]:
     """A pair (lo, hi), in which None stands for an infinite end."""
     parts = numbers(value)
     if len(parts) == 2:
-        lower = -INF if value[0] is None else parts[0]
-        upper = INF if value[1] is None else parts[1]
+        first, second = value
+        lower, upper = -INF if first is None else parts[0], INF if second is None else parts[1]
         if lower <= upper and lower < INF and upper > -INF:
             return lower, upper
     raise refusal(who, name, "a pair (lo, hi) with lo <= hi", value, "An open end is infinite.")

@@ -35,8 +35,9 @@ class Softness:
     angular_damping: float = 0.0
 
     def __repr__(self) -> str:
-        values = ((field.name, getattr(self, field.name)) for field in fields(self))
-        return f"Softness({', '.join(f'{name}={value!r}' for name, value in values if value)})"
+        parts = {f"{field.name}={getattr(self, field.name)!r}": field for field in fields(self)}
+        given = [text for text, field in parts.items() if text != f"{field.name}={field.default}"]
+        return f"Softness({', '.join(given)})"
 
 
 def checked_softness(who: object, name: str, value: Any) -> Softness | None:
