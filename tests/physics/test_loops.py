@@ -115,6 +115,5 @@ def test_a_truss_of_struts_carries_the_forces_of_statics(rig):
     struts = [rig.tie(lw.Distance, rig.ground, load, at=foot) for foot in feet]
     rig.run(1.0)
     shares = np.linalg.solve(feet.T, 10 * G * Z)
-    assert np.array([strut.reaction.force for strut in struts]) == near(
-        shares[:, None] * feet, 1e-6
-    )
+    forces = np.array([strut.reaction.force for strut in struts])
+    assert forces == near(shares[:, None] * feet, 1e-6)
