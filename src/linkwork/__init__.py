@@ -5,6 +5,7 @@ import os as _os
 import typing as _typing
 
 from linkwork.errors import LinkworkError, LinkworkWarning, ModelError, SimulationError
+from linkwork.model.articulation.articulation import Articulation, IKResult
 from linkwork.model.bodies.body import Body
 from linkwork.model.bodies.shapes import (
     Box,
@@ -48,6 +49,7 @@ if _typing.TYPE_CHECKING:
 
 __all__ = [
     "AngleLimit",
+    "Articulation",
     "Body",
     "Box",
     "Bushing",
@@ -64,6 +66,7 @@ __all__ = [
     "Fixed",
     "Force",
     "Generic",
+    "IKResult",
     "Joint",
     "LinkworkError",
     "LinkworkWarning",

@@ -97,7 +97,9 @@ def twists(bodies):
 def momentum(bodies):
     """Linear, and angular about the origin."""
     linear = [body.mass * body.com_velocity for body in bodies]
-    angular = [np.cross(b.com_position, b.mass * b.com_velocity) + b.angular_momentum for b in bodies]
+    angular = [
+        np.cross(b.com_position, b.mass * b.com_velocity) + b.angular_momentum for b in bodies
+    ]
     return np.concatenate((np.sum(linear, 0), np.sum(angular, 0)))
 
 

@@ -222,8 +222,12 @@ def test_a_point_mass_on_a_ball_does_not_spin_up(scale):
 def test_a_kinematic_joint_does_not_accelerate():
     world, rng = lw.World(), np.random.default_rng(0)
     a, b = random_body(world, rng), random_body(world, rng)
-    world.add_joint(KINDS["revolute"](world.ground, a, at=(0, 0, 0), axis=(0, 1, 0)), kinematic=True)
-    arm = world.add_joint(lw.Revolute(a, b, at=(1, 0, 0), axis=(1, 0, 0)), reduced=True).articulation
+    world.add_joint(
+        KINDS["revolute"](world.ground, a, at=(0, 0, 0), axis=(0, 1, 0)), kinematic=True
+    )
+    arm = world.add_joint(
+        lw.Revolute(a, b, at=(1, 0, 0), axis=(1, 0, 0)), reduced=True
+    ).articulation
     arm.qd = (2, 1)
     qdd = arm.forward_dynamics([100, 0.5])
     assert qdd[0] == 0

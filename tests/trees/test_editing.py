@@ -44,7 +44,9 @@ def test_poses_are_current_after_q_is_assigned_and_turns_count():
     arm = planar_arm(lw.World(), 1)
     for angle in (0.3, -4.0, 20 * math.pi + 1):
         arm.q = [angle]
-        assert_allclose(arm.links[0].to_world((1, 0, 0)), (np.cos(angle), np.sin(angle), 0), atol=1e-14)
+        assert_allclose(
+            arm.links[0].to_world((1, 0, 0)), (np.cos(angle), np.sin(angle), 0), atol=1e-14
+        )
         assert arm.joints[0].position == pytest.approx(angle, abs=1e-13)
     arm.joints[0].position, arm.joints[0].velocity = 7.0, 2.0
     assert (arm.q[0], arm.qd[0]) == (7.0, 2.0)
@@ -55,7 +57,11 @@ def test_a_new_layout_keeps_positions_turns_and_velocities(base):
     world, arm, rng = random_tree(3, base=base)
     arm.q = arm.integrate(arm.q, 10 * rng.normal(size=arm.ndofs))
     poses, moving, q, qd = world.poses, twists(arm.links), arm.q, arm.qd
-    world.remove(world.add_joint(lw.Fixed(arm.links[-1], world.add_body(mass=0), at=(0, 0, 0)), reduced=True).child)
+    world.remove(
+        world.add_joint(
+            lw.Fixed(arm.links[-1], world.add_body(mass=0), at=(0, 0, 0)), reduced=True
+        ).child
+    )
     assert_allclose(abs(arm.q), abs(q), atol=1e-12)
     assert_allclose(arm.qd, qd, atol=1e-11)
     assert_allclose(abs(world.poses), abs(poses), atol=1e-12)
@@ -116,7 +122,9 @@ def test_bodies_can_be_removed_in_any_order(seed, order):
 def test_velocities_that_the_joints_forbid_meet_in_an_impact():
     world = lw.World()
     bob = world.add_body(position=(2, 0, 0), velocity=(5, 3, 0), mass=1)
-    joint = world.add_joint(lw.Revolute(world.ground, bob, at=(0, 0, 0), axis=(0, 0, 1)), reduced=True)
+    joint = world.add_joint(
+        lw.Revolute(world.ground, bob, at=(0, 0, 0), axis=(0, 0, 1)), reduced=True
+    )
     assert_allclose(joint.articulation.qd, [1.5])
     assert_allclose(bob.velocity, (0, 3, 0), atol=1e-15)
 

@@ -35,7 +35,11 @@ def test_the_panda_reaches_random_poses_inside_its_limits(scale):
         arm.q = result.q
         miss, angle = misses(hand, goal)
         assert (lower <= result.q).all() and (result.q <= upper).all()
-        assert_allclose((result.position_error / scale, result.orientation_error), (miss / scale, angle), atol=1e-9)
+        assert_allclose(
+            (result.position_error / scale, result.orientation_error),
+            (miss / scale, angle),
+            atol=1e-9,
+        )
         assert not result.converged or max(miss / scale, angle) < 2e-4
         solved += result.converged
     assert solved >= 297

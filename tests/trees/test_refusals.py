@@ -22,10 +22,14 @@ def put(name, value):
 
 REFUSALS = {
     "bad.*close a loop": lambda w, arm, _: add(lw.Revolute(arm.links[1], w.ground, **AT)),
-    "loop and give its child a second": lambda w, arm, _: add(lw.Fixed(w.ground, arm.links[1], **AT)),
+    "loop and give its child a second": lambda w, arm, _: add(
+        lw.Fixed(w.ground, arm.links[1], **AT)
+    ),
     "second parent, beside": lambda w, arm, loose: add(lw.Revolute(loose, arm.links[1], **AT)),
     "no coordinates that": lambda w, arm, loose: add(lw.Distance(w.ground, loose)),
-    "two free angles": lambda w, _, loose: add(lw.Generic(w.ground, loose, free=["ax", "ay"], **AT)),
+    "two free angles": lambda w, _, loose: add(
+        lw.Generic(w.ground, loose, free=["ax", "ay"], **AT)
+    ),
     "softness": lambda w, _, loose: add(lw.Revolute(w.ground, loose, softness=SOFT, **AT)),
     "cannot be kinematic": lambda w, _, loose: add(lw.Fixed(w.ground, loose, **AT), kinematic=True),
     "drive would do nothing": lambda w, _, loose: add(
@@ -55,9 +59,13 @@ REFUSALS = {
     "neither a reduced joint": lambda w, arm, loose: arm.q_slice(loose),
     "nothing to reach": lambda w, arm, _: arm.solve_ik(arm.links[1]),
     "q0 must be 2": lambda w, arm, _: arm.solve_ik(arm.links[1], position=(1, 1, 0), q0=[0]),
-    "needs orientation": lambda w, arm, _: arm.solve_ik(arm.links[1], position=(1, 1, 0), axes=["az"]),
+    "needs orientation": lambda w, arm, _: arm.solve_ik(
+        arm.links[1], position=(1, 1, 0), axes=["az"]
+    ),
     "restarts": lambda w, arm, _: arm.solve_ik(arm.links[1], position=(1, 1, 0), restarts=-1),
-    "task target.*do nothing": lambda w, arm, _: arm.set_task_target(arm.links[1], position=(1, 1, 0)),
+    "task target.*do nothing": lambda w, arm, _: arm.set_task_target(
+        arm.links[1], position=(1, 1, 0)
+    ),
 }
 
 

@@ -12,7 +12,9 @@ from linkwork.kernels.algebra.rotations import STILL, UNTURNED, Frame, Twist
 from linkwork.kernels.algebra.vectors import ZERO
 from linkwork.kernels.engine import Engine
 from linkwork.model import checks, reports
-from linkwork.model.bodies.body import KINDS, Body
+from linkwork.model.articulation.articulation import Articulation
+from linkwork.model.articulation.table import ArticulationTable
+from linkwork.model.bodies.body import KINDS, Body, checked_body
 from linkwork.model.bodies.mass import Stated, checked_inertia, checked_mass
 from linkwork.model.bodies.shapes import Shape, checked_shapes
 from linkwork.model.bodies.table import BodyTable
@@ -46,6 +48,7 @@ class World:
 
     __slots__ = (
         "__weakref__",
+        "_articulations",
         "_bodies",
         "_engine",
         "_events",
@@ -68,6 +71,7 @@ class World:
     ) -> None:
         self._engine = Engine()
         self._stepper = Stepper(self)
+        self._articulations = ArticulationTable(self)
         self._bodies = BodyTable(self)
         self._joints = JointTable(self._engine)
         self._forces: Registry[Elastic | Load] = Registry("force")
@@ -127,6 +131,11 @@ class World:
         """By name, in the order in which they were added."""
         return self._forces
 
+    @property
+    def articulations(self) -> Mapping[str, Articulation]:
+        """The trees that reduced joints make now, by name, oldest first."""
+        return self._articulations.named
+
     def add_body(
         self,
         name: str | None = None,
@@ -145,7 +154,7 @@ class World:
         """Add a body. Each argument is also a property of the `Body`, which gives its units.
 
         Mass, inertia and mass centre that are left out come from the shapes. A mass with neither
-        inertia nor shapes is a point mass.
+        inertia nor shapes is a point mass. `mass=0` is for a link of an articulation.
         """
         body = self._bodies.new(checked_name("Body", name))
         lenient = unknown.pop("_lenient", False)
@@ -171,15 +180,33 @@ class World:
             body, checks.choice(body, "kind", kind, KINDS), frame, twist, stated
         )
 
-    def add_joint(self, joint: J) -> J:
-        """Add a joint, and give it back."""
+    def add_joint(self, joint: J, *, reduced: bool | None = None, kinematic: bool = False) -> J:
+        """Add a joint, and give it back.
+
+        A `reduced` joint is simulated in its own coordinates, as part of an `Articulation`. It
+        must not close a loop or give its child a second parent. A `kinematic` joint is reduced,
+        and keeps the velocities that you assign, whatever acts on it.
+        """
         if not isinstance(joint, Joint):
             remedy = "Springs and loads go to add_force."
             raise checks.refusal(
                 "add_joint", "joint", "a joint, such as Revolute(...)", joint, remedy
             )
-        joint._add(self, self._joints.named)
+        if reduced is None and kinematic is False:
+            joint._add(self, self._joints.named)
+        else:
+            self._articulations.add_joint(joint, reduced, kinematic)
         return joint
+
+    def articulate(self, body: Body, *, name: str | None = None) -> Articulation:
+        """Reduce a spanning tree of all that is jointed to `body`, and give it.
+
+        The other joints close the loops. The root is the ground or another body that is not
+        dynamic, if there is one to hang from, and otherwise floats.
+        """
+        if checked_body("articulate", "body", body)._world is not self:
+            raise ModelError(f"{body} is in another world. Articulate it in that one.")
+        return self._articulations.articulate(body, checked_name("articulate", name))
 
     def add_force(self, force: F) -> F:
         """Add a Spring, TorsionSpring, Bushing, Force or Torque, and give it back."""
@@ -190,8 +217,8 @@ class World:
         return force
 
     def remove(self, thing: Handle) -> None:
-        """Remove a body with its joints and forces, a joint with its couplings, a force, or what
-        `during` gave."""
+        """Remove a body with its joints and forces, a joint with its couplings, a force, an
+        articulation with the links that it moves, or what `during` gave."""
         if not isinstance(thing, Handle):
             wanted = "a body, joint or force, such as world.bodies[name]"
             raise checks.refusal("remove", "thing", wanted, thing)

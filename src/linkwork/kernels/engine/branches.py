@@ -1,6 +1,5 @@
 """Which body each reduced joint carries."""
 
-import itertools
 from collections.abc import Iterator
 
 from linkwork.kernels.engine.tree_plan import Branch
@@ -13,11 +12,9 @@ class Branches:
         self.of: dict[int, Branch] = {}  # by joint
         self.inboard: dict[int, int] = {}  # by body: the joint that carries it
         self.outboard: dict[int, set[int]] = {}  # by body: the joints that it carries
-        self.ages: dict[int, int] = {}  # of all joints: rows are reused, so they give no order
-        self._clock = itertools.count()
 
-    def note(self, joint: int) -> None:
-        self.ages[joint] = next(self._clock)
+    def age(self, joint: int) -> int:
+        return self.of[joint].age
 
     def add(self, joint: int, branch: Branch) -> None:
         self.of[joint], self.inboard[branch.outer] = branch, joint
@@ -49,12 +46,12 @@ class Branches:
     def reroot(self, body: int) -> None:
         """Make a body the root of its tree."""
         for joint in reversed(list(self.toward_root(body))):
-            inner, outer, reverse, freedom = self.remove(joint)
-            self.add(joint, Branch(outer, inner, not reverse, freedom))
+            inner, outer, reverse, freedom, age = self.remove(joint)
+            self.add(joint, Branch(outer, inner, not reverse, freedom, age))
 
     def on(self, body: int) -> list[int]:
         """The joints that a body carries, in the order they were added."""
-        return sorted(self.outboard.get(body, ()), key=self.ages.__getitem__)
+        return sorted(self.outboard.get(body, ()), key=self.age)
 
     def beyond(self, joints: list[int]) -> Iterator[tuple[int, Branch]]:
         """These joints and all that they carry, depth-first."""
@@ -66,7 +63,6 @@ class Branches:
 
     def copy(self) -> "Branches":
         twin = Branches()
-        twin.ages, twin._clock = self.ages, self._clock
         for joint, branch in self.of.items():
             twin.add(joint, branch)
         return twin

@@ -47,6 +47,7 @@ class Branch(NamedTuple):
     outer: int
     reverse: bool  # the outer body is the joint's parent
     freedom: Freedom
+    age: int = 0  # as `Joint.age`
 
 
 class Plan:

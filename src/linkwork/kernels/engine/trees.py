@@ -81,11 +81,6 @@ class Forest(Tables):
         assert grove and grove.current
         return grove.current
 
-    def add_joint(self, parent: int, child: int) -> int:
-        row = super().add_joint(parent, child)
-        self.branches.note(row)
-        return row
-
     def edit_body(self, row: int) -> Any:
         if self._grove_of:
             for grove in self._groves_on(row):
@@ -152,7 +147,7 @@ class Forest(Tables):
         free = freedom(joint)
         assert free is not None
         self.branches.reroot(outer)
-        self.branches.add(row, Branch(inner, outer, reverse, free))
+        self.branches.add(row, Branch(inner, outer, reverse, free, joint.age))
         self._grove_of[row] = grove
         grove.joints.add(row)
         joint = self.relink_joint(row)
@@ -208,7 +203,7 @@ class Forest(Tables):
     def _plan_trees(self, groves: list[Grove]) -> dict[Grove, Plan]:
         branches = self.branches
         tops: dict[tuple[int, Grove | None], list[int]] = {}
-        for row in sorted((row for g in groves for row in g.joints), key=branches.ages.__getitem__):
+        for row in sorted((row for g in groves for row in g.joints), key=branches.age):
             if (root := branches.of[row].inner) not in branches.inboard:
                 tops.setdefault((root, None if root else self._grove_of[row]), []).append(row)
 

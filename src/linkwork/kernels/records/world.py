@@ -101,6 +101,7 @@ class Joint:
     """
 
     state: int
+    age: int  # rises in the order of adding, which reused rows do not tell
     parent: int
     child: int
     parent_frame: Frame  # in body axes

@@ -17,7 +17,7 @@ from linkwork.kernels.algebra.vectors import Vec3, largest
 from linkwork.kernels.engine.tree_plan import Freedom, freedom
 from linkwork.kernels.records.world import BodyKind, JointState, Radial
 from linkwork.kernels.trees.turns import angles_of, turn_of
-from linkwork.model.pose import frame_in, relative
+from linkwork.model.frames import frame_in, relative
 
 if TYPE_CHECKING:
     from linkwork.model.joints.joint import Joint
@@ -82,10 +82,10 @@ def _closed(record: Any, free: Freedom, now: Frame) -> Frame:
 def _close(joint: Joint) -> None:
     """Move what a reduced joint carries onto it."""
     engine = joint._world._engine
-    _, _, reverse, free = engine.branches.of[joint._row]
+    _, _, reverse, free, _ = engine.branches.of[joint._row]
     parent_frame, child_frame = joint._frames()
     a, b = joint._parent._frame() @ parent_frame, joint._child._frame() @ child_frame
-    if (now := relative(a, b)) == ORIGIN:
+    if (now := relative(a, *b)) == ORIGIN:
         return
     closed = _closed(joint._record(), free, now)
     turned = largest(vector_part(closed.orientation @ conjugate(now.orientation)))
@@ -95,7 +95,7 @@ def _close(joint: Joint) -> None:
     old, new = (a, b @ inverse(closed)) if reverse else (b, a @ closed)
     for _, branch in engine.branches.beyond([joint._row]):
         body = engine.edit_body(branch.outer)
-        position, orientation = new @ relative(old, frame_in(body.pose))
+        position, orientation = new @ relative(old, *frame_in(body.pose))
         body.pose = Frame(position, normalised(orientation))
 
 

@@ -62,7 +62,7 @@ def spanning_tree(body: Body) -> tuple[Body, list[tuple[Joint, Body]]]:
             wanted = other in mechanism and other not in taken and other not in anchored
             if wanted and not obstacle(joint):
                 rank = (not joint._record().reduced, not joint._extras.drives)
-                heapq.heappush(frontier, (*rank, branches.ages[joint._row], joint, other))
+                heapq.heappush(frontier, (*rank, joint._record().age, joint, other))
         while frontier and frontier[0][-1] in taken:
             heapq.heappop(frontier)
         if not frontier:

@@ -93,7 +93,7 @@ class Structure(Handle):
 
     def _array(self, name: str, value: Any, length: int) -> Array:
         parts = checks.numbers(value)
-        if len(parts) != length:
+        if len(parts) != length or getattr(value, "ndim", 1) != 1:
             remedy = "See joint_names, q_slice and qd_slice for their order."
             raise checks.refusal(self, name, f"{length} numbers", value, remedy)
         return np.array(parts)

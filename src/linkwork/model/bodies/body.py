@@ -13,6 +13,7 @@ from linkwork.kernels.algebra.rotations import (
     Frame,
     Quat,
     Twist,
+    Wrench,
     axes_of,
     inverse,
     rotate,
@@ -22,6 +23,7 @@ from linkwork.kernels.algebra.vectors import ZERO, Mat3, Vec3, cross
 from linkwork.kernels.jit.layout import structure
 from linkwork.kernels.records.world import BodyKind
 from linkwork.model import checks
+from linkwork.model.articulation import links as in_tree
 from linkwork.model.bodies import mass as masses
 from linkwork.model.bodies.shapes import Shape, checked_shapes
 from linkwork.model.frames import frame_in, make, put_frame, relative
@@ -99,8 +101,8 @@ class Body(Handle):
 
     def _move(self, frame: Frame, twist: Twist) -> None:
         self._check_editable()
-        record = self._engine().edit_body(self._row)
-        put_state(record, frame_in(record.principal), frame, twist)
+        principal = frame_in(self._record().principal)
+        in_tree.teleport(self, frame, lambda record: put_state(record, principal, frame, twist))
 
     def _restate(self, kind: int | None = None, **changes: Any) -> None:
         """Change what was stated of the mass. The origin keeps its pose and its velocity."""
@@ -112,6 +114,7 @@ class Body(Handle):
         record = self._engine().edit_body(self._row)
         record.mass, record.moments, record.principal = properties
         self._stated = stated
+        self._world._articulations.note_mass(self, dynamic and not properties.mass)
 
     @property
     def kind(self) -> str:
@@ -123,6 +126,7 @@ class Body(Handle):
         self._check_editable()
         kind = checks.choice(self, "kind", value, KINDS)
         if kind != self._record().kind:
+            in_tree.refuse_carried(self, "it must stay dynamic", "Remove that joint first.")
             self._restate(kind)
             self._world._bodies.change_kind(self, kind)
 
@@ -177,10 +181,14 @@ class Body(Handle):
     def _set_twist(self, twist: Twist) -> None:
         self._check_editable()
         check_motion(self, self._record().kind, twist)
-        record = self._engine().edit_body(self._row)
-        if any(centre := record.principal.position[:]):
-            twist = shifted(twist, rotate(self._frame().orientation, Vec3(*centre)))
-        record.twist.linear[:], record.twist.angular[:] = twist
+        central = twist
+        if any(centre := self._record().principal.position[:]):
+            central = shifted(twist, rotate(self._frame().orientation, Vec3(*centre)))
+
+        def write(record: Any) -> None:
+            record.twist.linear[:], record.twist.angular[:] = central
+
+        in_tree.launch(self, twist, write)
 
     @property
     def mass(self) -> float:
@@ -314,9 +322,12 @@ class Body(Handle):
     def apply_impulse(self, impulse: Vector, at: Vector | None = None) -> None:
         """Strike the body [N s], at a point in the world or at the mass centre.
 
-        Its velocity changes at once, and its joints pass the blow on in the next step.
+        Its velocity changes at once, and its joints pass the blow on in the next step. Reduced
+        joints do so at once.
         """
         arm, blow = self._arm(at), checks.vector(self, "impulse", impulse)
+        if in_tree.strike(self, Wrench(blow, cross(arm, blow))):
+            return
         record = self._record()
         axes = axes_of(frame_in(record.pose).orientation)
         # A point mass or a slender rod takes up no spin about an axis without inertia.

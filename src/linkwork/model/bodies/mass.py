@@ -122,7 +122,7 @@ def resolve(who: object, stated: Stated, dynamic: bool) -> MassProperties:
             entries = inertia if isinstance(inertia, Vec3) else inertia.x + inertia.y + inertia.z
             if not math.isfinite(mass + sum(entries) + sum(centre)):
                 raise ModelError(f"{who}: the inertia of its shapes overflows. Check their units.")
-    if dynamic and not mass and not lenient:
+    if dynamic and not mass and stated.mass is None and not lenient:
         remedy = "Give a mass, or shapes with a density. An immovable body has kind='static'."
         raise checks.refusal(who, "mass", "> 0 kg", mass, remedy)
     moments, turn = _principal(inertia or ZERO)

@@ -58,6 +58,8 @@ class BodyTable:
             put_state(record, principal, frame, twist)
         self._by_row[row : row + 1] = (body,)
         self.named._enter(body)
+        if not mass and kind == BodyKind.DYNAMIC:
+            self._world._articulations.note_mass(body, True)
         if stated.shapes:
             self.note_shapes(body)
         return body
@@ -66,6 +68,7 @@ class BodyTable:
         self._engine.remove_body(body._row)
         self._by_row[body._row] = None
         self.colliding.discard(body)
+        self._world._articulations.note_mass(body, False)
         self.named._leave(body)
 
     def at_row(self, row: int) -> Body | None:

@@ -10,6 +10,7 @@ from linkwork.errors import ModelError
 from linkwork.kernels.records.world import Direction as Index
 from linkwork.kernels.records.world import DriveKind, Radial
 from linkwork.model import checks
+from linkwork.model.articulation import links as in_tree
 from linkwork.model.joints.drives import Actuator, Motion
 
 if TYPE_CHECKING:
@@ -130,6 +131,8 @@ class DriveOption(Option[Actuator | None]):
 def _drive(on: Any, name: str, value: Any) -> Actuator | None:
     if not isinstance(value, Actuator):
         raise checks.refusal(on, name, "a Motor, a Drive, a Motion or None", value)
+    if on._joint.kinematic:
+        raise ModelError(f"{on} is kinematic, so a drive would do nothing. Assign its velocity.")
     return value._checked(on)
 
 
@@ -201,13 +204,21 @@ class Direction:
 
     @property
     def position(self) -> float:
-        """[m or rad]."""
+        """[m or rad]. It can be assigned on a reduced joint."""
         return float(self._read().position)
+
+    @position.setter
+    def position(self, value: float) -> None:
+        in_tree.assign(self, "position", value)
 
     @property
     def velocity(self) -> float:
-        """[m/s or rad/s]."""
+        """[m/s or rad/s]. It can be assigned on a reduced joint."""
         return float(self._read().velocity)
+
+    @velocity.setter
+    def velocity(self, value: float) -> None:
+        in_tree.assign(self, "velocity", value)
 
     @property
     def acceleration(self) -> float:

@@ -170,6 +170,12 @@ class Drive(Actuator):
     @shortest.setter
     def shortest(self, value: bool) -> None:
         self._values["shortest"] = _shortest(self._on, value) if self._on else value
+        if (on := self._on) and not on._joint._draft:
+            on._joint._tune_axis(on._index).shortest = self.shortest
+
+    def _install(self, on: Direction) -> None:
+        super()._install(on)
+        on._joint._tune_axis(on._index).shortest = self.shortest
 
     def _checked(self, on: Direction) -> Self:
         copy = super()._checked(on)

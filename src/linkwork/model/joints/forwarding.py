@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from linkwork.errors import ModelError
 from linkwork.model import checks
@@ -27,8 +27,10 @@ class SoleRead(Forwarded, Generic[T]):
     def __get__(self, joint: Joint | None, owner: type) -> T:
         return self if joint is None else getattr(joint._sole(self._name), self._name)  # type: ignore[return-value]
 
-    def __set__(self, joint: Joint, value: NoReturn) -> None:
-        raise AttributeError(f"{joint}: {self._name} cannot be assigned. Move its bodies instead.")
+    def __set__(self, joint: Joint, value: T) -> None:
+        if self._name not in ("position", "velocity"):
+            raise AttributeError(f"{joint}: {self._name} cannot be assigned.")
+        setattr(joint._sole(self._name), self._name, value)
 
 
 class Spread(Forwarded):

@@ -12,6 +12,7 @@ from linkwork.errors import ModelError
 from linkwork.kernels.records.world import Direction as Index
 from linkwork.kernels.records.world import JointState, Radial
 from linkwork.model import checks
+from linkwork.model.articulation import reducing
 from linkwork.model.bodies.body import Body
 from linkwork.model.handles import Registry
 from linkwork.model.joints.connection import Connection
@@ -27,6 +28,7 @@ from linkwork.model.joints.placing import Placing
 from linkwork.model.joints.softness import RIGID, Softness, checked_softness, gains
 
 if TYPE_CHECKING:
+    from linkwork.model.articulation.articulation import Articulation
     from linkwork.model.joints.coupling import Coupling
     from linkwork.model.world import World
 
@@ -85,7 +87,7 @@ class Joint(Connection):
     a dict by direction; friction, damping, armature and the caps also take one value for all.
     """
 
-    __slots__ = ("_extras",)
+    __slots__ = ("_extras", "_reduced")
     _FIXED: ClassVar[int] = 0
     _RADIAL: ClassVar[Radial] = Radial.NONE
     _MAIN: ClassVar[tuple[int, ...]] = ()  # what its options stand for, if not all that is free
@@ -125,7 +127,7 @@ class Joint(Connection):
         self._build(parent, child, options)
 
     def _begin(self, parent: Body, child: Body, options: dict[str, Any]) -> Any:
-        self._extras = _NO_EXTRAS
+        self._extras, self._reduced = _NO_EXTRAS, False
         record = Connection._begin(self, parent, child, options)
         record.fixed, record.radial = self._FIXED, self._RADIAL
         return record
@@ -157,6 +159,8 @@ class Joint(Connection):
             if isinstance(drive, Motion):
                 drive._compile(Direction(self, index))
         for option, value in self._world._joints.defaults.items():
+            if option == "softness" and self._reduced:
+                continue
             if option not in draft.given and (
                 not isinstance(value, Softness) or gains(value, self._softened_by(option))
             ):
@@ -188,6 +192,12 @@ class Joint(Connection):
         for coupling in self._extras.couplings:
             coupling._relink()
         return super()._relink()
+
+    def _switch(self, state: JointState) -> None:
+        if self._reduced and not self._draft:
+            reducing.switch(self, state)
+        else:
+            super()._switch(state)
 
     def _main(self) -> tuple[int, ...]:
         """The directions that the joint's own options and reads stand for."""
@@ -229,6 +239,8 @@ class Joint(Connection):
 
     def _set_softness(self, option: str, value: Any) -> None:
         softness = checked_softness(self, option, value)
+        if softness and option == "softness" and self._reduced:
+            raise ModelError(f"{self} is reduced, and so rigid. Set `reduced` to False first.")
         directions = self._softened_by(option)
         if softness and not gains(softness, directions):
             other = "limit_softness for stops" if option == "softness" else "softness to fix it"
@@ -301,6 +313,33 @@ class Joint(Connection):
             self._own_extras().collide = bool(value)
 
     @property
+    def reduced(self) -> bool:
+        """Whether it is simulated in its own coordinates while it is enabled."""
+        self._check_present()
+        return self._reduced
+
+    @reduced.setter
+    def reduced(self, value: bool) -> None:
+        reduced = checks.flag(self, "reduced", value)
+        reducing.change(self, reduced, reduced and self.kinematic)
+
+    @property
+    def kinematic(self) -> bool:
+        """Whether it is reduced and keeps its velocities, whatever acts on it."""
+        return bool(self._record().kinematic)
+
+    @kinematic.setter
+    def kinematic(self, value: bool) -> None:
+        kinematic = checks.flag(self, "kinematic", value)
+        reducing.change(self, kinematic or self._reduced, kinematic)
+
+    @property
+    def articulation(self) -> Articulation | None:
+        """The one that it is part of now; None unless it is reduced and enabled."""
+        grove = self._engine().grove_of_joint(self._row)
+        return self._world._articulations.of_grove(grove) if grove else None
+
+    @property
     def broken(self) -> bool:
         """Whether a load has broken it. It then stays listed, and carries nothing."""
         return bool(self._record().state == JointState.BROKEN)
@@ -327,6 +366,8 @@ class Joint(Connection):
             self._edit().angles = checks.vector(self, "angles", angles)
             if self._draft:
                 self._draft.local = False
+            elif branch := self._engine().branches.of.get(self._row):
+                self._engine().edit_body(branch.outer)  # so that its tree takes the new turns
         if hardening is not None:
             self._edit().hardening = checks.positive(self, "hardening", hardening)
         if broken:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
@@ -29,6 +30,7 @@ class JointTable:
         self.named: Registry[Joint] = Registry("joint")
         self.defaults: Mapping[str, Any] = MappingProxyType({})
         self._by_row: list[Connection | None] = [None]
+        self._ages = itertools.count()
         self._ranked = 0  # the revision that `_rank` is of
         self._rank = (0, 0)
 
@@ -46,7 +48,7 @@ class JointTable:
     def add(self, connection: Connection, draft: Draft) -> None:
         engine, parent, child = self._engine, connection._parent, connection._child
         record, row = draft.record, engine.joints.add()
-        record.parent, record.child = parent._row, child._row
+        record.parent, record.child, record.age = parent._row, child._row, next(self._ages)
         engine.joints.records[row] = record
         engine.relink_joint(row)
         for direction, axis in draft.axes.items():
