@@ -18,7 +18,7 @@ from linkwork.kernels.trees.state import read_state, write_positions
 
 TOLERANCE = 1e-4  # of the size, unless one is stated
 POLISHED = 1e-22  # a cost that is not worth lowering
-FIRST_GAIN, LEAST_GAIN, MOST_GAIN = 0.1, 0.01, 1e12  # damping = gain * cost
+FIRST_GAIN, LEAST_GAIN, MOST_GAIN = 0.1, 0.01, 1e12  # damping = gain * cost, near the goal
 LONGEST_STEP, LONGEST_LOOP_STEP = 2.0, 0.3
 # An attempt ends when `STALLS` steps in a row leave more than this share of the cost.
 HASTY, STEADY, PATIENT = 0.9, 0.99, 1.0 - 1e-12
@@ -56,32 +56,45 @@ def _go_to(search: Search, tree: Tree, world: World, q: Table[float]) -> None:
     close(search, tree, world)
 
 
+@inline
+def _carry_on(search: Search, share: float) -> None:
+    """Wish for a share of the last step again."""
+    for unknown in search.unknowns:
+        unknown.wish = unknown.step * share
+
+
 @kernel
 def _descend(search: Search, tree: Tree, world: World, patience: float, iterations: int) -> int:
-    """Lower the cost from a measured pose, and give the iterations that are left."""
-    gain, stalls = FIRST_GAIN, 0
-    longest = LONGEST_LOOP_STEP if search.looped else LONGEST_STEP
+    """Lower the cost from a measured pose, and give the iterations that are left.
+
+    Near a goal out of reach the equations miss most of the curvature, and plain steps creep along
+    a valley. A patient descent therefore gathers momentum, and drops it when a step fails.
+    """
+    gain, stalls, run, patient = FIRST_GAIN, 0, 0, patience == PATIENT
     while iterations > 0 and stalls < STALLS and gain < MOST_GAIN:
-        merit, arrived = _merit(search), _arrived(search)
+        merit, arrived, error = _merit(search), _arrived(search), math.sqrt(search.cost)
         if arrived and merit < POLISHED:
             break
         iterations, search.iterations = iterations - 1, search.iterations + 1
         write_positions(tree, search.accepted)
-        find_step(search, tree, search.damping**2 + gain * search.cost)
-        take_step(
-            search, tree, longest * max(1.0, 0.0 if search.looped else math.sqrt(search.cost))
-        )
+        _carry_on(search, run / (run + 3.0) if patient else 0.0)
+        find_step(search, tree, search.damping**2 + gain * error * min(error, 1.0))
+        take_step(search, tree, LONGEST_LOOP_STEP if search.looped else LONGEST_STEP + error)
+        if search.conditions:
+            _carry_on(search, 0.0)
         close(search, tree, world)
         left = _merit(search) / merit
         if left < 1.0 and (_arrived(search) or not arrived):
-            gain = max(gain * 0.5, LEAST_GAIN)
+            gain = gain if patient and run >= 2 else max(0.5 * gain, LEAST_GAIN)
+            run += 1
             stalls = stalls + 1 if left > patience else 0
         else:
             _go_to(search, tree, world, search.accepted)
-            gain *= 8.0
-            stalls += 1 if patience == HASTY else 0
+            gain *= (3.0 if run < 3 else 1.0) if patient else 8.0
+            stalls, run = stalls + (patience == HASTY), 0
         if arrived and not left < 0.25:
             break
+    _carry_on(search, 0.0)
     return iterations
 
 
