@@ -7,7 +7,8 @@ from linkwork.kernels.jit.declare import inline, kernel, part
 from linkwork.kernels.joints.blocks import gradient_at, joint_frames, point_gap, solved_part
 from linkwork.kernels.joints.charts import coordinates, rates, relative
 from linkwork.kernels.joints.mounts import mounts, sweeps_in
-from linkwork.kernels.records.island import Block, Chart, Group, Island, Node
+from linkwork.kernels.joints.tasks import tell_trees
+from linkwork.kernels.records.island import Block, Chart, Group, Island, Node, TreeTask
 
 
 @inline
@@ -45,10 +46,13 @@ def _add_sweep_rates(island: Island) -> None:
 @kernel
 def locate(island: Island) -> None:
     world, nodes, gap = island.world, island.nodes, ZERO
-    for node in part(nodes, 0, island.dynamic):
+    tell_trees(island, TreeTask.LOCATE)
+    for node in part(nodes, 0, island.movable):
         node.mobility = tensor(axes_of(node.pose.orientation), node.inverse_moments)
         if node.loaded:
-            node.load = applied_load(world, world.bodies[node.body], node.pose.orientation)
+            node.load = applied_load(
+                world, world.bodies[node.body], node.pose.orientation, world.gravity
+            )
     for block in island.blocks:
         rows = island.rows[block.slot]
         if block.chart == Chart.POINT:

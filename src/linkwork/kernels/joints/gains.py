@@ -6,7 +6,7 @@ from linkwork.kernels.algebra.vectors import ONES, Mat3, Vec3, basis, transpose,
 from linkwork.kernels.jit.declare import inline, kernel
 from linkwork.kernels.joints.blocks import is_coupling, jacobian, product, response
 from linkwork.kernels.joints.charts import is_angular
-from linkwork.kernels.records.island import OPEN, Block, Gains, Group, Island, Law
+from linkwork.kernels.records.island import NO_BLOCK, OPEN, Block, Gains, Group, Island, Law
 from linkwork.kernels.records.world import DriveKind, Spring
 from linkwork.kernels.sparse.factor import divide, divide_vector, pivot_of
 
@@ -37,6 +37,8 @@ def _held(island: Island, block: Block, soft_too: bool) -> Vec3:
 @kernel
 def _inertia(island: Island, law: Law, soft_too: bool) -> float:
     """What the joint's two bodies oppose to this direction, while its fixed ones are held."""
+    if law.block == NO_BLOCK:
+        return law.dof.kept_inertia - island.world.axes[law.axis].armature
     block, unit = island.blocks[law.block], basis(law.lane)
     own = _mobility(island, block, block)
     if is_coupling(block):
@@ -57,13 +59,14 @@ def _inertia(island: Island, law: Law, soft_too: bool) -> float:
 def _carried(island: Island, law: Law) -> float:
     """The inertia that gains are given per. A point that is held softly gets the bodies' reduced
     mass, so that it is equally stiff in all directions and poses."""
-    block = island.blocks[law.block]
-    if law.fixed and not is_angular(block.chart) and not is_coupling(block):
-        return 1.0 / (island.nodes[block.a].inverse_mass + island.nodes[block.b].inverse_mass)
+    if law.fixed:
+        block = island.blocks[law.block]
+        if not is_angular(block.chart) and not is_coupling(block):
+            return 1.0 / (island.nodes[block.a].inverse_mass + island.nodes[block.b].inverse_mass)
     return _inertia(island, law, True) + island.world.axes[law.axis].armature
 
 
-@kernel
+@inline
 def _gains(island: Island, law: Law, spring: Spring, hardening: float) -> Gains:
     scale = _carried(island, law) if spring.per_inertia else 1.0
     return Gains(
@@ -74,9 +77,13 @@ def _gains(island: Island, law: Law, spring: Spring, hardening: float) -> Gains:
 @kernel
 def set_gains(island: Island, law: Law) -> None:
     """Set a law's gains and frequency for one step, and raise the island's wish for substeps."""
-    axis, block = island.world.axes[law.axis], island.blocks[law.block]
-    law.spring = _gains(island, law, axis.spring, block.hardening if law.fixed else 1.0)
-    law.stop = _gains(island, law, axis.stop, block.hardening)
+    axis, hardening, crowd = island.world.axes[law.axis], 1.0, 1.0
+    if law.block != NO_BLOCK:
+        block = island.blocks[law.block]
+        a, b, hardening = island.nodes[block.a], island.nodes[block.b], block.hardening
+        crowd = max(1.0, max(a.last_end - a.first_end, b.last_end - b.first_end) / SHARED)
+    law.spring = _gains(island, law, axis.spring, hardening if law.fixed else 1.0)
+    law.stop = _gains(island, law, axis.stop, hardening)
     law.servo = Gains(0.0, 0.0)
     if axis.drive == DriveKind.SERVO:
         law.servo = _gains(island, law, axis.servo, 1.0)
@@ -86,8 +93,6 @@ def set_gains(island: Island, law: Law) -> None:
     if stiffness + damping + law.stop.stiffness + law.stop.damping == 0.0:
         return
     island.viscous = True
-    a, b = island.nodes[block.a], island.nodes[block.b]
-    crowd = max(1.0, max(a.last_end - a.first_end, b.last_end - b.first_end) / SHARED)
     mobility = crowd / (_inertia(island, law, False) + axis.armature)
     law.frequency = math.sqrt(stiffness * mobility)
     if axis.at_limit:

@@ -3,7 +3,7 @@
 import math
 
 from linkwork.kernels.algebra.vectors import ZERO, with_part
-from linkwork.kernels.jit.declare import inline, kernel
+from linkwork.kernels.jit.declare import Table, inline, kernel, part
 from linkwork.kernels.joints.curves import (
     clamp,
     first_piece,
@@ -14,24 +14,41 @@ from linkwork.kernels.joints.curves import (
     terms,
 )
 from linkwork.kernels.joints.gains import set_gains
+from linkwork.kernels.joints.tasks import tell_trees
 from linkwork.kernels.joints.terms import build_curve, is_implicit, reach
-from linkwork.kernels.records.island import OPEN, Island, Law, Mode, Part, Piece, Rows, Task
+from linkwork.kernels.records.island import (
+    NO_BLOCK,
+    OPEN,
+    Island,
+    Law,
+    Mode,
+    Part,
+    Piece,
+    Task,
+    TreeTask,
+)
+from linkwork.kernels.records.tree import LOCKED
 from linkwork.kernels.records.world import DriveKind
 from linkwork.kernels.sparse.factor import solve
 
 
 @inline
-def _rows(island: Island, law: Law) -> Rows:
-    return island.rows[island.blocks[law.block].slot]
+def _row_laws(island: Island) -> Table[Law]:
+    """They come before those of the trees' dofs."""
+    count = island.stands[0].first_law if len(island.stands) > 0 else len(island.laws)
+    return part(island.laws, 0, count)
+
+
+@inline
+def _fetch(island: Island) -> None:
+    for law in _row_laws(island):
+        law.rate, law.impulse = law.rows.rate[law.lane], law.rows.impulse[law.lane]
 
 
 @kernel
-def _stand_on(island: Island, law: Law, piece: Piece) -> None:
-    rows, lane = _rows(island, law), law.lane
-    law.curve.piece = piece
-    compliance = min(OPEN, 1.0 / piece.slope)
-    if piece.wall:
-        compliance = island.give / (rows.scale * rows.scale)
+def _pose_row(island: Island, law: Law) -> None:
+    rows, lane, piece = law.rows, law.lane, law.curve.piece
+    compliance = island.give / law.scale**2 if piece.wall else min(OPEN, 1.0 / piece.slope)
     if compliance != rows.compliance[lane]:
         rows.compliance = with_part(rows.compliance, lane, compliance)
         island.factored = False
@@ -39,31 +56,41 @@ def _stand_on(island: Island, law: Law, piece: Piece) -> None:
     rows.rest = with_part(rows.rest, lane, piece.offset)
 
 
-@kernel
+@inline
+def _stand_on(island: Island, law: Law, piece: Piece) -> None:
+    law.curve.piece = piece
+    if law.block != NO_BLOCK:
+        _pose_row(island, law)
+        return
+    slope = min(LOCKED, law.scale**2 / island.give) if piece.wall else piece.slope
+    if slope != law.slope:
+        law.slope, island.factored = slope, False
+
+
+@inline
 def _shape(island: Island, law: Law) -> None:
     """Build the curve, and start where the direction last was."""
-    rows, lane, mode = _rows(island, law), law.lane, island.mode
-    law.position = rows.gap[lane]
+    mode, in_rows = island.mode, law.block != NO_BLOCK
+    law.position = law.rows.gap[law.lane] if in_rows else law.dof.q
     build_curve(island, law)
     u = law.guess if mode == Mode.VELOCITY else law.velocity if mode == Mode.POSITION else 0.0
-    piece = first_piece(law.curve, u, island.slack / rows.scale)
+    piece = first_piece(law.curve, u, island.slack / law.scale)
     _stand_on(island, law, piece)
-    if mode == Mode.POSITION:
-        impulse = piece.offset - piece.slope * u
+    if island.sweep == 0:
+        law.impulse = 0.0
+    if in_rows and mode == Mode.POSITION and piece.slope == 0.0:
+        impulse = piece.offset
         if piece.wall:
-            impulse = clamp(rows.impulse[lane], piece.low, piece.high)
-        elif piece.slope > 0.0:  # a stiff slope would magnify any change of the rate
-            impulse = rows.impulse[lane]
-        rows.impulse = with_part(rows.impulse, lane, impulse)
+            impulse = clamp(law.rows.impulse[law.lane], piece.low, piece.high)
+        law.rows.impulse = with_part(law.rows.impulse, law.lane, impulse)
 
 
-@kernel
+@inline
 def _revise(island: Island) -> None:
     island.changes = 0
     for law in island.laws:
-        rows, lane = _rows(island, law), law.lane
-        u, impulse, slack = rows.rate[lane], rows.impulse[lane], island.slack / rows.scale
-        side = overshoot(law.curve.piece, u, impulse, rows.response[lane], slack)
+        response = 1.0 / law.dof.pivot if law.block == NO_BLOCK else law.rows.response[law.lane]
+        side = overshoot(law.curve.piece, law.rate, law.impulse, response, island.slack / law.scale)
         if side != 0:
             if island.changes == 0 or not island.careful:
                 _stand_on(island, law, next_piece(law.curve, side))
@@ -76,40 +103,60 @@ def _filter_leads(island: Island) -> None:
     lines = island.system.lines
     for line in lines:
         line.x = ZERO
-    for law in island.laws:
-        piece, line = law.curve.piece, lines[_rows(island, law).line]
+    for law in _row_laws(island):
+        piece, line = law.curve.piece, lines[law.rows.line]
         armature = island.world.axes[law.axis].armature
         share = 1.0 - armature / piece.slope if piece.slope > 0.0 else 0.0
         law.lead = law.velocity * (1.0 - share)
         line.x = with_part(line.x, law.lane, law.velocity * share)
     solve(island.system)
-    for law in island.laws:
-        rows = _rows(island, law)
-        law.lead += rows.compliance[law.lane] * lines[rows.line].x[law.lane]
+    for law in _row_laws(island):
+        law.lead += law.rows.compliance[law.lane] * lines[law.rows.line].x[law.lane]
 
 
-@kernel
+@inline
 def _note_drift(island: Island) -> None:
-    stiff = False
+    stiff_rows = stiff_dofs = False
     for law in island.laws:
-        rows, axis = _rows(island, law), island.world.axes[law.axis]
-        law.velocity = law.guess = law.lead = rows.rate[law.lane]
+        axis = island.world.axes[law.axis]
+        law.velocity = law.guess = law.lead = law.rate
         position = law.position + law.velocity * island.h
         at_limit = min(position - axis.lower, axis.upper - position) < reach(island, law)
         law.arrived = law.arrived or (at_limit and not law.at_limit)
         law.at_limit = at_limit
-        stiff = stiff or is_implicit(island, law) or (at_limit and law.stop.stiffness > 0.0)
-    if stiff:
+        if is_implicit(island, law) or (at_limit and law.stop.stiffness > 0.0):
+            stiff_rows |= law.block != NO_BLOCK
+            stiff_dofs |= law.block == NO_BLOCK
+    if stiff_rows:
         _filter_leads(island)
+    if stiff_dofs:
+        tell_trees(island, TreeTask.FILTER)
+
+
+@inline
+def _start(island: Island) -> None:
+    """Take up the rates that the directions have, and set the gains for a step."""
+    weigh = island.unsettled
+    for law in island.laws:
+        axis = island.world.axes[law.axis]
+        law.velocity = law.guess = law.rate
+        law.at_limit, law.arrived = axis.at_limit, False
+        weigh |= axis.servo.per_inertia or axis.spring.per_inertia or axis.stop.per_inertia
+        if axis.drive == DriveKind.MOTION:
+            island.scripted = axis.joint
+    if weigh:
+        tell_trees(island, TreeTask.WEIGH)
+    for law in island.laws:
+        set_gains(island, law)
 
 
 @kernel
 def _note_forces(island: Island, law: Law) -> None:
     """Split the force along the direction into its parts."""
-    rows, axis, piece = _rows(island, law), island.world.axes[law.axis], law.curve.piece
-    u = piece.at if piece.wall else clamp(rows.rate[law.lane], piece.low, piece.high)
+    axis, piece = island.world.axes[law.axis], law.curve.piece
+    u = piece.at if piece.wall else clamp(law.rate, piece.low, piece.high)
     side = -1 if not piece.wall and u == piece.high else 1
-    left = rows.impulse[law.lane]
+    left = law.impulse
     for term in terms(law.curve):
         if not (piece.wall and is_step(term, u)):
             left -= term_value(term, u, side)
@@ -136,14 +183,9 @@ def _note_forces(island: Island, law: Law) -> None:
 
 @kernel
 def laws(island: Island) -> None:
+    _fetch(island)
     if island.task == Task.GAINS:
-        for law in island.laws:
-            axis = island.world.axes[law.axis]
-            law.velocity = law.guess = _rows(island, law).rate[law.lane]
-            law.at_limit, law.arrived = axis.at_limit, False
-            if axis.drive == DriveKind.MOTION:
-                island.scripted = axis.joint
-            set_gains(island, law)
+        _start(island)
     elif island.task == Task.SHAPE:
         for law in island.laws:
             _shape(island, law)
@@ -153,7 +195,7 @@ def laws(island: Island) -> None:
         _note_drift(island)
     elif island.mode == Mode.VELOCITY:
         for law in island.laws:
-            law.guess = _rows(island, law).rate[law.lane]
+            law.guess = law.rate
     elif island.mode == Mode.ACCELERATION:
         for law in island.laws:
             _note_forces(island, law)

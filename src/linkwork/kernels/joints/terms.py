@@ -26,7 +26,8 @@ def _bound(force: float, duration: float) -> float:
 
 @inline
 def is_implicit(island: Island, law: Law) -> bool:
-    return law.frequency * island.h > EXPLICIT
+    """A tree gives no bound on the frequency, so its springs always are."""
+    return law.frequency * island.h > (0.0 if len(island.stands) > 0 else EXPLICIT)
 
 
 @kernel
@@ -57,7 +58,7 @@ def _line(
 @inline
 def reach(island: Island, law: Law) -> float:
     """How close to a stop, or to a motion, counts as on it."""
-    return NEAR * island.tolerance / island.rows[island.blocks[law.block].slot].scale
+    return NEAR * island.tolerance / law.scale
 
 
 @inline

@@ -1,21 +1,26 @@
 """The stage that finds which rigid rows repeat others, from the geometry alone."""
 
 from linkwork.kernels.algebra.vectors import IDENTITY, ONES, Vec3, dot, largest
-from linkwork.kernels.islands.matrix import factor_island, find_self_stress
+from linkwork.kernels.islands.matrix import factor_island, find_self_stress, push_lines
 from linkwork.kernels.jit.declare import kernel, part, run
-from linkwork.kernels.records.island import OPEN, Island
+from linkwork.kernels.joints.tasks import tell_trees
+from linkwork.kernels.records.island import OPEN, Island, TreeTask
 from linkwork.kernels.records.machine import Machine
 
 NULL_VALUE = 1e-10  # eigenvalues of J J' below this part of its diagonal count as zero
+EVEN_INERTIA = 1e6  # times the island's, beside which the links' own no longer matter
 INVOLVED = 1e-5  # of a unit self-stress
 
 
 @kernel
 def _factor_shifted(island: Island) -> None:
     """Factor J J' - NULL_VALUE, with equal bodies, so that mass ratios cannot pass for redundancy."""
+    island.mass *= EVEN_INERTIA
+    turning = 1.0 / (island.mass * island.size**2)
     for node in part(island.nodes, 0, island.dynamic):
-        node.inverse_mass, node.inverse_moments = 1.0, ONES / island.size**2
-        node.mobility = IDENTITY * (1.0 / island.size**2)
+        node.inverse_mass, node.inverse_moments = 1.0 / island.mass, ONES * turning
+        node.mobility = IDENTITY * turning
+    tell_trees(island, TreeTask.EVEN_OUT)
     for rows in island.rows:
         rows.compliance = (ONES - rows.rigid) * OPEN
     factor_island(island, -NULL_VALUE)
@@ -44,6 +49,10 @@ def _mark_joints(island: Island) -> None:
     for block in island.blocks:
         if largest(island.system.lines[block.line].x) > INVOLVED * island.rows[block.slot].scale:
             island.world.joints[block.joint].redundant = True
+    tell_trees(island, TreeTask.PARK)
+    push_lines(island)
+    island.amount = INVOLVED
+    tell_trees(island, TreeTask.MARK)
 
 
 @kernel
@@ -57,6 +66,11 @@ def rank(machine: Machine) -> None:
             island.constraints = island.redundancy = 0
             for rows in island.rows:
                 island.constraints += int(dot(rows.rigid, ONES))
+            for stand in island.stands:
+                tree = machine.world.trees[stand.tree]
+                island.constraints += 6 * (len(tree.links) - 1)
+                for dof in tree.dofs:
+                    island.constraints -= not dof.kinematic
             if island.looped:
                 _factor_shifted(island)
                 island.redundancy = _count_redundancy(island)

@@ -25,8 +25,8 @@ def _read_energy(machine: Machine) -> None:
             kinetic += machine.body_reading.kinetic_energy
             potential -= body.mass * dot(world.gravity, body.pose.position)
     for island in part(machine.islands, 0, machine.island_count):
-        if island.alive and island.dynamic > 0:
-            if len(island.laws) > 0 or world.bodies[island.nodes[0].body].pace.soft:
+        if island.alive and island.keeper != 0:
+            if len(island.laws) > 0 or world.bodies[island.keeper].pace.soft:
                 run(machine.observe, island)
                 potential += island.strain_energy
             for law in island.laws:

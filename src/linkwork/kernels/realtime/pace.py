@@ -6,12 +6,14 @@ change of the substep also shifts the energy a little, so the rate rises in jump
 
 import math
 
-from linkwork.kernels.algebra.rotations import Twist, Wrench, displaced
+from linkwork.kernels.algebra.rotations import Twist, Wrench, displaced, rotate
 from linkwork.kernels.algebra.vectors import ZERO, Vec3, dot, largest
 from linkwork.kernels.islands.flight import applied_load, recall, remember
+from linkwork.kernels.islands.matrix import pass_on, push_lines
 from linkwork.kernels.jit.declare import inline, kernel, part, run
-from linkwork.kernels.joints.blocks import gradient_at, located, push, push_on
-from linkwork.kernels.records.island import Island, Mode, Top
+from linkwork.kernels.joints.blocks import gradient_at, located, push, push_on, update_spins
+from linkwork.kernels.joints.tasks import tell_trees
+from linkwork.kernels.records.island import Island, Mode, Top, TreeTask
 from linkwork.kernels.records.world import Pace
 
 SWING = 1.0  # the largest h * frequency; the stepper is stable up to 2
@@ -32,19 +34,25 @@ def _seed(index: int, turn: float) -> Vec3:
 
 
 @kernel
-def _allowed_motion(island: Island) -> float:
-    """Keep what the joints allow of the nodes' momenta as their `mode`, and give its norm."""
+def _keep_allowed(island: Island, old: float, new: float) -> float:
+    """Take what the joints allow of the nodes' momenta, and give its norm in the mass metric.
+    The mode becomes `old` times itself and `new` times that motion at unit norm."""
+    nodes = part(island.nodes, 0, island.dynamic)
     island.mode = Mode.PROBE
     run(island.stages.resolve, island)
-    square = 0.0
-    for node in part(island.nodes, 0, island.dynamic):
-        node.mode = Twist(node.velocity, node.momentum @ node.mobility)
-        square += dot(node.velocity, node.velocity) / node.inverse_mass
-        square += dot(node.momentum, node.mode.angular)
-    size = math.sqrt(abs(square))
-    scale = 1.0 / size if size > 0.0 else 0.0
-    for node in part(island.nodes, 0, island.dynamic):
-        node.mode = Twist(node.mode.linear * scale, node.mode.angular * scale)
+    update_spins(island)
+    island.extent = 0.0
+    tell_trees(island, TreeTask.ENERGY)
+    for node in nodes:
+        island.extent += dot(node.velocity, node.velocity) / node.inverse_mass
+        island.extent += dot(node.momentum, node.spin)
+    size = math.sqrt(abs(island.extent))
+    new = new / size if size > 0.0 else 0.0
+    for node in nodes:
+        linear, angular = node.mode
+        node.mode = Twist(linear * old + node.velocity * new, angular * old + node.spin * new)
+    island.extent, island.amount = old, new
+    tell_trees(island, TreeTask.KEEP_MODE)
     return size
 
 
@@ -53,39 +61,49 @@ def _stir(island: Island) -> None:
     """Add a little of an allowed motion that has some of every mode."""
     for index in range(island.dynamic):
         node = island.nodes[index]
-        node.acceleration = node.mode
+        inverse = node.inverse_moments
         node.velocity = _seed(index, 1.0) * math.sqrt(node.inverse_mass)
-        node.momentum = _seed(index, 7.5) * (node.arm / math.sqrt(node.inverse_mass))
-        node.momentum *= 1.0 / (
-            1.0 + largest(node.inverse_moments) * node.arm**2 * 1e-3 / node.inverse_mass
-        )
-    _allowed_motion(island)
-    for node in part(island.nodes, 0, island.dynamic):
-        old = node.acceleration
-        node.mode = Twist(
-            old.linear + node.mode.linear * STIR, old.angular + node.mode.angular * STIR
-        )
+        roots = Vec3(math.sqrt(inverse.x), math.sqrt(inverse.y), math.sqrt(inverse.z))
+        node.momentum = rotate(node.pose.orientation, _seed(index, 7.5) / roots)
+    tell_trees(island, TreeTask.SEED)
+    _keep_allowed(island, 1.0, STIR)
+
+
+@kernel
+def _stiffen_trees(island: Island, step: float) -> None:
+    if island.movable > island.dynamic:
+        for rows in island.rows:
+            island.system.lines[rows.line].x = rows.force
+        push_lines(island)
+    island.amount = step
+    tell_trees(island, TreeTask.STIFFEN)
 
 
 @kernel
 def _stiffen(island: Island) -> None:
     """Set the momenta to K mode: how the joints' and the applied forces change along the mode."""
-    world, nodes, extent = island.world, island.nodes, 0.0
+    world, nodes, island.extent = island.world, island.nodes, 0.0
+    tell_trees(island, TreeTask.EXTENT)
     for node in part(nodes, 0, island.dynamic):
-        extent = max(extent, largest(node.mode.angular), largest(node.mode.linear) / island.size)
-    step = NUDGE / extent if extent > 0.0 else 1.0
+        linear, angular = node.mode
+        island.extent = max(island.extent, largest(angular), largest(linear) / island.size)
+    step = NUDGE / island.extent if island.extent > 0.0 else 1.0
     for node in nodes:
         node.start = displaced(node.pose, node.mode, step)
+    _stiffen_trees(island, step)
+    for node in nodes:
         node.velocity = node.momentum = ZERO
         if node.loaded:
-            force, torque = applied_load(world, world.bodies[node.body], node.start.orientation)
-            push_on(
-                node, Wrench((force - node.load.force) / step, (torque - node.load.torque) / step)
-            )
+            body = world.bodies[node.body]
+            force, torque = applied_load(world, body, node.start.orientation, world.gravity)
+            change = Wrench((force - node.load.force) / step, (torque - node.load.torque) / step)
+            push_on(node, change)
     for block in island.blocks:
         a, b, force = nodes[block.a], nodes[block.b], island.rows[block.slot].force / step
         push(block, gradient_at(block, a.start, b.start), force, a, b)
         push(block, located(block), -force, a, b)
+    for node in part(nodes, island.dynamic, island.movable):
+        pass_on(node)
 
 
 @kernel
@@ -96,30 +114,34 @@ def frequency(island: Island, iterations: int, stirred: bool) -> float:
         node.velocity = node.spin = ZERO
     for rows in island.rows:
         rows.kept_bias, rows.bias = rows.bias, ZERO
+    tell_trees(island, TreeTask.PARK)
     square = 0.0
     if stirred:
         _stir(island)
     for _ in range(iterations):
         _stiffen(island)
-        square = _allowed_motion(island)
+        square = _keep_allowed(island, 0.0, 1.0)
     for rows in island.rows:
         rows.bias = rows.kept_bias
     for node in island.nodes:
         recall(node)
         node.spin = node.momentum @ node.mobility
-    for node in part(island.nodes, island.dynamic, len(island.nodes)):
+    for node in part(island.nodes, island.movable, len(island.nodes)):
         node.spin = island.world.bodies[node.body].twist.angular
+    tell_trees(island, TreeTask.UNPARK)
     return math.sqrt(square)
 
 
 @kernel
-def fastest_spin(island: Island) -> float:
+def fastest_spin(island: Island, task: int) -> float:
     """Not finite if the state is not. A lone symmetric body flies exactly, so it does not count."""
-    square = check = 0.0
+    island.tree_spin, island.tree_activity, island.gyroscopic = 0.0, 0.0, False
+    tell_trees(island, task)
+    square, check = island.tree_spin**2, 0.0 * island.tree_activity
     for node in island.nodes:
         square = max(square, dot(node.spin, node.spin))
         check += dot(node.spin + node.velocity + node.pose.position, ZERO)
-    if len(island.blocks) == 0 and island.dynamic == 1:
+    if len(island.blocks) == 0 and island.dynamic == 1 and len(island.stands) == 0:
         node = island.nodes[0]
         if node.top == Top.ROUND or (node.top == Top.SYMMETRIC and not _is_turned(node.load)):
             square = square if node.loaded else 0.0
@@ -133,7 +155,7 @@ def _is_turned(load: Wrench) -> bool:
 
 @kernel
 def _tension(island: Island) -> float:
-    total = 0.0
+    total = island.tree_activity * island.mass * island.size
     for rows in island.rows:
         total += largest(rows.force) / rows.scale
     return total
@@ -142,10 +164,10 @@ def _tension(island: Island) -> float:
 @kernel
 def start_pace(island: Island) -> None:
     """After an edit: estimate afresh, but keep a rate that was higher."""
-    pace, need = island.pace, fastest_spin(island) / TURN
+    pace, need = island.pace, fastest_spin(island, TreeTask.GAUGE_START) / TURN
     for node in part(island.nodes, 0, island.dynamic):
         need = max(need, math.sqrt(largest(node.acceleration.angular)) / TURN)
-    if len(island.blocks) > 0:
+    if len(island.blocks) + len(island.stands) > 0:
         need = max(need, frequency(island, 2 if pace.rate > 0.0 else 10, True) / SWING)
     rate, peak = max(pace.rate, need), max(pace.peak, need)
     island.pace = Pace(rate, peak, pace.held, _tension(island), 0, pace.soft)
@@ -156,6 +178,8 @@ def keep_pace(island: Island, h: float, spin: float, troubled: bool) -> None:
     """After a substep of `h`: raise the rate if it is too low, and now and then lower it."""
     rate, peak, held, tension, unprobed, soft = island.pace
     need, now = spin / TURN, _tension(island)
+    if island.gyroscopic:  # the iteration contracts by h / 2 times the rate of nutation
+        need = max(need, island.contraction / h / TURN)
     unprobed += 1
     if now > 0.0 and (troubled or now > GROWTH * tension or unprobed % PROBE_EVERY == 0):
         stirred = troubled or now > 2.0 * GROWTH * tension or unprobed % (4 * PROBE_EVERY) == 0

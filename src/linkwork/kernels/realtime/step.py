@@ -31,7 +31,7 @@ def _advance_islands(machine: Machine) -> int:
                 machine.failure, machine.culprit = island.failure, island.culprit
                 machine.attention = True
                 break
-            work += island.substeps * len(island.nodes)
+            work += island.substeps * (len(island.nodes) + len(island.joints))
             machine.substeps = max(machine.substeps, island.substeps)
     return work
 
@@ -58,6 +58,8 @@ def step(machine: Machine) -> None:
     recorder, work = machine.recorder, 0
     machine.attention, machine.failure = False, Failure.NONE
     while machine.steps > 0 and work < WORK and not machine.attention:
+        if machine.world.steered and machine.dt > 0.0:
+            run(machine.steer, machine.world)
         work += _advance_islands(machine)
         if machine.failure != Failure.NONE:
             return

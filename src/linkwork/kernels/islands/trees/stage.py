@@ -36,8 +36,6 @@ from linkwork.kernels.trees.forces import link_acceleration
 from linkwork.kernels.trees.kinematics import advance
 from linkwork.kernels.trees.response import factor
 
-EVEN_INERTIA = 1e4  # of the island's, beside which the links' own inertias no longer matter
-
 
 @kernel
 def _start_accelerating(island: Island, stand: Stand) -> None:
@@ -53,13 +51,11 @@ def _start_accelerating(island: Island, stand: Stand) -> None:
 
 @kernel
 def _even_out(island: Island, stand: Stand) -> None:
-    """Factor as if every dof carried the same inertia, that of a unit mass."""
+    """Factor as if every dof carried the same inertia, that of the island."""
     tree = tree_of(island, stand)
     for dof in tree.dofs:
-        dof.extra = EVEN_INERTIA * island.mass * (1.0 if dof.slides else island.size**2)
+        dof.extra = island.mass * (1.0 if dof.slides else island.size**2)
     factor(tree)
-    for dof in tree.dofs:
-        island.constraints -= not dof.kinematic
 
 
 @kernel
@@ -82,9 +78,7 @@ def _seldom(island: Island, stand: Stand, task: int) -> None:
     elif task == TreeTask.EXTENT:
         for dof in tree.dofs:
             size = island.size if dof.slides else 1.0
-            island.extent = max(
-                island.extent, abs(dof.qd if island.moving else dof.memory.mode) / size
-            )
+            island.extent = max(island.extent, abs(dof.memory.mode) / size)
     elif task == TreeTask.SEED:
         seed(island, stand)
     elif task == TreeTask.STIFFEN:
