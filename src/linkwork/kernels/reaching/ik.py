@@ -77,18 +77,11 @@ def _descend(search: Search, tree: Tree, world: World, patience: float, iteratio
             break
         iterations, search.iterations = iterations - 1, search.iterations + 1
         write_positions(tree, search.accepted)
-<<<<<<< HEAD
-        find_step(search, tree, search.damping**2 + gain * search.cost)
-        take_step(
-            search, tree, longest * max(1.0, 0.0 if search.looped else math.sqrt(search.cost))
-        )
-=======
         _carry_on(search, run / (run + 3.0) if patient else 0.0)
         find_step(search, tree, search.damping**2 + gain * error * min(error, 1.0))
         take_step(search, tree, LONGEST_LOOP_STEP if search.looped else LONGEST_STEP + error)
         if search.conditions:
             _carry_on(search, 0.0)
->>>>>>> trees
         close(search, tree, world)
         left = _merit(search) / merit
         if left < 1.0 and (_arrived(search) or not arrived):
