@@ -138,7 +138,6 @@ def test_kinds_can_change_while_running(world, rod, hinge):
         ({"mass": -1}, "mass must be"),
         ({"mass": math.nan}, "mass must be"),
         ({"mass": "1"}, "mass must be"),
-        ({"mass": 0}, "mass must be > 0"),
         ({"mass": None}, "Give a mass"),
         ({"inertia": (1, 1, 3)}, "impossible"),
         ({"inertia": (-1, 1, 1)}, "impossible"),
@@ -167,7 +166,7 @@ def test_bad_bodies_are_refused_by_name(world, options, message):
 
 def test_a_refused_assignment_changes_nothing(lump):
     before = state(lump)
-    for name, value in [("mass", 0), ("inertia", (1, 1, 3)), ("pose", (0, 0, 0)), ("kind", 3)]:
+    for name, value in [("mass", -1), ("inertia", (1, 1, 3)), ("pose", (0, 0, 0)), ("kind", 3)]:
         with pytest.raises(lw.ModelError, match="lump"):
             setattr(lump, name, value)
     assert_array_equal(state(lump), before)

@@ -6,13 +6,14 @@ from typing import Any
 
 from linkwork.errors import ModelError
 from linkwork.formats.loaded import Loaded
-from linkwork.formats.yaml import bodies, forces, joints
+from linkwork.formats.yaml import articulations, bodies, forces, joints
 from linkwork.formats.yaml.connections import FRAMES
 from linkwork.formats.yaml.document import Document, Place
 from linkwork.formats.yaml.values import dotted
 from linkwork.kernels.algebra.rotations import ORIGIN, Frame, rotate
 from linkwork.kernels.algebra.vectors import Vec3
 from linkwork.model import checks
+from linkwork.model.articulation.articulation import Articulation
 from linkwork.model.bodies.body import Body
 from linkwork.model.bodies.shapes import Shape
 from linkwork.model.bodies.table import GROUND
@@ -21,17 +22,18 @@ from linkwork.model.joints.joint import Joint
 from linkwork.model.world import World
 
 Contents = dict[str, Any]
-"""The sections `ground`, `bodies`, `joints` and `forces`, with numbers in place of all names."""
+"""The sections `ground` and those of `schema.SECTIONS`, with numbers in place of all names."""
 
 
 def describe(world: World, folder: Path) -> Contents:
     """The contents of a world, for a file in `folder`."""
-    defaults = world.joint_defaults
+    defaults, trees = world.joint_defaults, world.articulations
     return {
         "ground": {"shapes": [bodies.shape_entry(shape, folder) for shape in world.ground.shapes]},
         "bodies": {name: bodies.body_entry(body, folder) for name, body in world.bodies.items()},
         "joints": {name: joints.joint_entry(j, defaults) for name, j in world.joints.items()},
         "forces": {name: forces.force_entry(force) for name, force in world.forces.items()},
+        "articulations": {name: articulations.articulation_entry(a) for name, a in trees.items()},
     }
 
 
@@ -56,6 +58,11 @@ def move(contents: Contents, pose: Frame) -> None:
                 place(entry[frame])
         if entry.get("frame") != "body":
             turn(entry, "vector")
+    for entry in contents["articulations"].values():
+        turn(entry, "root_force", "root_torque")
+        for target in entry.get("task_targets", {}).values():
+            moved = (pose @ bodies.pose_frame("pose", target))._asdict()
+            target |= {key: moved[key] for key in moved.keys() & target}
 
 
 class Builder:
@@ -86,13 +93,33 @@ class Builder:
             with blame(*self._place):
                 force = forces.make_force(self._prefix + name, entry, self._find_body)
                 added.append(world.add_force(force))
+        self._articulate(contents["articulations"])
+        trees = (joint.articulation for joint in self._joints.values() if joint.reduced)
         if shapes := self._shapes(contents.get("ground", {}), ORIGIN, "ground"):
             world.ground.shapes = (*world.ground.shapes, *shapes)
         return Loaded(
             bodies={body.name: body for body in self._bodies.values()},
             joints={joint.name: joint for joint in self._joints.values()},
+            articulation=next(filter(None, trees), None),
             forces={force.name: force for force in added},
         )
+
+    def _articulate(self, entries: Mapping[str, Any]) -> None:
+        united = {}
+        for name, entry in entries.items():
+            self._place = "articulations", name
+            with self._document.blame(*self._place):
+                named = [self._find_joint("joints", joint) for joint in entry["joints"]]
+                united[name] = articulations.unite(dotted(self._place), named)
+        names: dict[Articulation, str] = {}
+        for name, arm in united.items():
+            self._place = "articulations", name
+            with self._document.blame(*self._place):
+                if arm in names or not arm.alive:
+                    raise ModelError(f"{dotted(self._place)}: another entry has its tree. Use one.")
+                names[arm] = self._prefix + name
+                articulations.configure(arm, entries[name], self._find_body)
+        self._world._articulations.name_all(names)
 
     def _shapes(self, entry: Mapping[str, Any], frame: Frame, *place: str) -> list[Shape]:
         shapes = []
@@ -115,6 +142,11 @@ class Builder:
         if name.lower() == GROUND:
             return self._world.ground
         raise self._unknown(key, "body", name, [*self._bodies, GROUND])
+
+    def _find_joint(self, key: str, name: str) -> Joint:
+        if name not in self._joints:
+            raise self._unknown(key, "joint", name, list(self._joints))
+        return self._joints[name]
 
     def _find_tap(self, key: str, tap: Any) -> Joint | Direction:
         name, direction = _split_tap(tap, self._joints)

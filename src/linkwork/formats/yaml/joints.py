@@ -85,6 +85,7 @@ def add_joint(
     if drives:
         lone = "type" in entry["drive"]
         options["drive"] = drives[0] if lone else dict(zip(entry["drive"], drives, strict=True))
+    reduced, kinematic = options.pop("reduced", None), options.pop("kinematic", False)
     ends: tuple[Any, ...]
     later = {}
     if kind is Coupling:
@@ -100,7 +101,10 @@ def add_joint(
     joint: Joint = kind(*ends, name=name, **options)
     joint._configure(later)
     joint._restore(broken=state.get("broken", False), angles=state.get("angles"))
-    world.add_joint(joint)
+    if reduced or kinematic:
+        world._articulations.add_joint(joint, reduced, kinematic, state.get("reversed", False))
+    else:
+        world.add_joint(joint)
     joint._restore(hardening=state.get("hardening"))
     if drives and "angles" in state:
         placed = [joint.drive] if lone else [getattr(joint, key).drive for key in entry["drive"]]
@@ -174,6 +178,9 @@ def joint_entry(joint: Joint, defaults: Mapping[str, Any]) -> dict[str, Any]:
                 entry["angles"] = _SWING_TWIST
         entry["length"] = joint.length if isinstance(joint, Distance) else None
         entry |= _direction_options(joint) | {"collide": joint.collide}
+        entry |= {"reduced": joint.reduced or None, "kinematic": joint.kinematic or None}
+        if record.reduced and joint._engine().branches.of[joint._row].reverse:
+            state["reversed"] = True
         if ~record.fixed >> Index.AX & 0b111 or any(record.angles):
             state["angles"] = Vec3(*record.angles)
     for key in _SOFTNESSES:

@@ -224,6 +224,7 @@ class SpringState(TypedDict, total=False):
 
 class JointState(SpringState, total=False):
     broken: bool
+    reversed: bool
     hardening: Number
 
 
@@ -252,6 +253,8 @@ class Breakable(Typed, total=False):
 
 
 class Joint(Connection, Breakable, total=False):
+    reduced: bool
+    kinematic: bool
     collide: bool
     limits: Annotated[Any, _by_direction(Interval)]
     limit_softness: Softness
@@ -364,6 +367,22 @@ AnyForce = Annotated[
 ]
 
 
+class TaskTarget(TypedDict, total=False):
+    position: Point
+    orientation: Orientation
+    point: Vector
+
+
+class Articulation(Identified, total=False):
+    joints: Required[Annotated[list[str], FailFast()]]
+    substeps: Whole
+    gravity_compensation: bool
+    self_collision: bool
+    root_force: Vector
+    root_torque: Vector
+    task_targets: dict[str, Annotated[Any, Entry(TaskTarget)]]
+
+
 class Realtime(Typed, total=False):
     end_time: Number
     step: Number
@@ -407,6 +426,7 @@ class Head(TypedDict, total=False):
     bodies: Required[Section]
     joints: Section
     forces: Section
+    articulations: Section
     gravity: Any
     time: Any
     ground: Any
@@ -427,4 +447,9 @@ SETTINGS = {
     "joint_defaults": Annotated[Any, Entry(JointDefaults)],
     "solver": Annotated[Any, Tagged({"realtime": Realtime, "HHT": Hht}, {"precise": _PRECISE})],
 }
-SECTIONS = {"bodies": AnyBody, "joints": AnyJoint, "forces": AnyForce}
+SECTIONS = {
+    "bodies": AnyBody,
+    "joints": AnyJoint,
+    "forces": AnyForce,
+    "articulations": Annotated[Any, Entry(Articulation)],
+}

@@ -41,6 +41,7 @@ def write(world: World, path: Path) -> None:
         **held,
     }
     empty = {"joint_defaults": {}, "ground": {"shapes": []}, "joints": {}, "forces": {}}
+    empty["articulations"] = {}
     with whole_file(path) as stream:
         stream.writelines(_block(without_defaults(model, empty), ""))
 

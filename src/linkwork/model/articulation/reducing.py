@@ -45,28 +45,30 @@ def check_kind(joint: Joint, kinematic: bool) -> None:
         raise ModelError(f"{joint} is kinematic, so its drive would do nothing. Use one of them.")
 
 
-def check_place(joint: Joint, *, strict: bool) -> bool:
+def check_place(joint: Joint, *, strict: bool, reverse: bool = False) -> bool:
     """Refuse a joint that no tree can take in now. Says if its child is to carry its parent.
 
     If `strict`, a child that a joint already carries is refused, though the parent is free.
+    With `reverse`, the two change roles.
     """
     engine = joint._world._engine
-    branches, parent, child = engine.branches, joint._parent._row, joint._child._row
+    inner, outer = (joint._child, joint._parent) if reverse else (joint._parent, joint._child)
+    branches, parent, child = engine.branches, inner._row, outer._row
 
     def floats(root: int) -> bool:
         return bool(engine.bodies.records[root].kind == BodyKind.DYNAMIC)
 
     if floats(child) and not branches.touch(child):  # the usual case, which walks no tree
-        return False
+        return reverse
     roots = branches.root(parent), branches.root(child)
     if roots[0] == roots[1] or not (floats(roots[0]) or floats(roots[1])):
         second = " and give its child a second parent" * (child in branches.inboard)
         reason = f"it would close a loop{second}"
     elif strict and child in branches.inboard:
         first = joint._world._joints.at_row(branches.inboard[child])
-        reason = f"it would give {joint._child} a second parent, beside that of {first}"
+        reason = f"it would give {outer} a second parent, beside that of {first}"
     else:
-        return not floats(roots[1])
+        return floats(roots[1]) == reverse
     if joint.alive:
         raise ModelError(f"{joint} cannot be in a tree: {reason}. Set its `reduced` to False.")
     raise ModelError(f"{joint} cannot be reduced: {reason}. {_INSTEAD}")

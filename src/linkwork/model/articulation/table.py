@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -78,7 +79,16 @@ class ArticulationTable:
             articulation._name = name
             self._named._things = {thing._name: thing for thing in self._named._things.values()}
 
-    def add_joint(self, joint: Joint, reduced: Any, kinematic: Any) -> None:
+    def name_all(self, names: Mapping[Articulation, str]) -> None:
+        """Put these last, in this order. One whose name is taken gets another."""
+        for articulation in names:
+            self.named._leave(articulation)
+        for articulation, name in names.items():
+            articulation._name = "" if name in self._named else name
+            self._named._enter(articulation)
+
+    def add_joint(self, joint: Joint, reduced: Any, kinematic: Any, reverse: bool = False) -> None:
+        """With `reverse`, its child is to carry its parent."""
         world = self._world
         kinematic = checks.flag(joint, "kinematic", kinematic)
         reduced = kinematic if reduced is None else checks.flag(joint, "reduced", reduced)
@@ -90,7 +100,7 @@ class ArticulationTable:
         if reduced:
             reducing.check_kind(joint, kinematic)
         enters = reduced and joint.enabled
-        reverse = enters and reducing.check_place(joint, strict=True)
+        reverse = enters and reducing.check_place(joint, strict=True, reverse=reverse)
         joint._reduced = reduced
         try:
             joint._add(world, world._joints.named)
