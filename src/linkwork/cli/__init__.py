@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from linkwork.cli.compile import compile_kernels
-from linkwork.cli.run import run
+from linkwork.cli import compile, run
 from linkwork.cli.terminal import complain
 from linkwork.errors import LinkworkError, ModelError
 
@@ -19,8 +18,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command("run")(run)
-app.command("compile")(compile_kernels)
+app.command("run")(run.run)
+app.command("compile")(compile.compile_kernels)
 
 
 def _show_version(wanted: bool) -> None:

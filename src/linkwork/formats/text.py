@@ -53,4 +53,4 @@ def _encodings(data: bytes) -> tuple[str, ...]:
         return ("utf-16-be",)
     if data[1:2] == b"\0":
         return ("utf-16-le",)
-    return ("utf-8", "cp1252")
+    return ("utf-8", "cp1252", "latin-1")

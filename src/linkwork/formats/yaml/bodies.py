@@ -17,7 +17,9 @@ from linkwork.model.frames import relative
 from linkwork.model.pose import Pose
 from linkwork.model.world import World
 
-_FOR_DISPLAY = {"density": 0.0, "collide": False}  # what a shape is unless its entry says more
+# What a shape is unless its entry says more.
+_FOR_DISPLAY: dict[str, Any] = {"density": 0.0, "collide": False}
+_VELOCITIES = ("velocity", "angular_velocity")
 
 
 def pose_frame(who: str, entry: Mapping[str, Any], default: Frame = ORIGIN) -> Frame:
@@ -92,9 +94,6 @@ def add_body(world: World, name: str, entry: Mapping[str, Any], shapes: list[Sha
     if "applied_torque" in state:
         body.apply_torque(state["applied_torque"])
     return body
-
-
-_VELOCITIES = ("velocity", "angular_velocity")
 
 
 def shape_entry(shape: Shape, folder: Path) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from linkwork.formats.text import FileError, read_text, refusal
 from linkwork.formats.yaml.keywords import meanings
 
 MOST_DEPTH = 32
+MOST_VALUES = 10_000_000
 MOST_ALIASED_VALUES = 5_000_000
 
 _NULLS = ("", "~", "null", "Null", "NULL")
@@ -87,11 +88,15 @@ class Document:
             raise self.error(self._named(place, str(error)), str(error)) from None
 
     def _named(self, place: Place, message: str) -> Place:
-        node = self._find(place)[0]
-        reason = re.sub(r"'[^']*'", "", message).split(". ")[0].replace("formula", "drive")
-        for word in re.findall(r"\w{3,}", reason) if isinstance(node, _Mapping) else ():
-            if word not in ("type", "body") and _spelling(node, word) is not None:
-                return (*place, word)
+        reason = re.sub(r"'[^']*'", "", message).split(". ")[0].replace("formula", "expression")
+        entries = [(place, self._find(place)[0])]
+        for outer, node in entries:  # the entry, and then its drives and the like
+            if isinstance(node, _Mapping) and len(outer) < len(place) + 2:
+                entries += [((*outer, key), value) for key, value in node.items()]
+        for word in re.findall(r"\w{3,}", reason):
+            for outer, node in entries if word not in ("type", "body") else ():
+                if isinstance(node, _Mapping) and _spelling(node, word) is not None:
+                    return (*outer, word)
         return place
 
     def _parse(self) -> Any:
@@ -129,6 +134,8 @@ class Document:
             raise self._refuse(_line(event), f"values are nested more than {MOST_DEPTH} deep.")
         before = self._count
         self._count += 1
+        if self._count - self._aliased > MOST_VALUES:
+            raise self._refuse(_line(event), f"a model may hold at most {MOST_VALUES:,} values.")
         value: Any
         if isinstance(event, events.ScalarEvent):
             value = None if not event.style and event.value in _NULLS else event.value
@@ -191,6 +198,8 @@ class Document:
     def hint(self, line: int) -> str:
         """Advice for a line that YAML reads otherwise than it looks, else nothing."""
         source = self.source(line)
+        if re.search(r"""[\[{][^"'#]*\w\([^)]*,""", source):
+            return "Inside [] or {}, a formula with a comma needs quotes."
         if re.search(r":\s+#[0-9a-fA-F]{3}", source):
             return "Put a colour in quotes, since # starts a comment."
         if found := re.search(r"(?<![\w.])(\d+),(\d+)(?![\d.])", source.partition("#")[0]):
@@ -203,7 +212,12 @@ class Document:
         source = self.source(line)
         if "\t" in source[: len(source) - len(source.lstrip())]:
             return self._refuse(line, "this line is indented with a tab. YAML needs spaces.")
+        if source.startswith("```"):
+            return self._refuse(line, "this line is a Markdown code fence. Remove it.")
         message = f"this is not valid YAML: {error.problem}"
+        if "cannot start any token" in error.problem:
+            column = error.problem_mark.column
+            message = f"text that starts with {source[column : column + 1]!r} needs quotes"
         if error.context and opened != line:
             message += f" ({error.context} that starts on line {opened})"
         if "unexpected ':'" in error.problem:

@@ -86,12 +86,13 @@ def add_joint(
         lone = "type" in entry["drive"]
         options["drive"] = drives[0] if lone else dict(zip(entry["drive"], drives, strict=True))
     ends: tuple[Any, ...]
-    later = {}
+    later: dict[str, Any] = {}
     if kind is Coupling:
         ends = tuple(find_tap(key, options.pop(key)) for key in ("leader", "follower"))
     else:
         ends = connections.take_bodies(options, find)
-        connections.translate_placing(who, options, *map(mass_centre, ends * (kind is Distance)))
+        points = map(mass_centre, ends) if kind is Distance else ()
+        connections.translate_placing(who, options, *points)
     if kind is Generic:
         options["_cardan"] = _hinges(who, options)
     if "length" in options and isinstance(options.get("limits"), dict):

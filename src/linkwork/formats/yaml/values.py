@@ -7,6 +7,7 @@ validator of an entry is built when a file first has one, which keeps small file
 import math
 import re
 import reprlib
+import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
@@ -59,10 +60,11 @@ def _refusal(wanted: str, value: Any, remedy: str = "") -> ModelError:
     return ModelError(f"must be {wanted}, got {got}. {remedy}".strip())
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: Any, depth: int = 2) -> Any:
+    """The start of a value, in the built-in types that `reprlib` knows how to shorten."""
     if isinstance(value, list):
-        return [_plain(part) for part in value[:7]]
-    return dict.fromkeys(list(value)[:5], ...) if isinstance(value, dict) else value
+        return [_plain(part, depth - 1) for part in value[:7]] if depth else "[...]"
+    return dict.fromkeys(list(value)[:5], "...") if isinstance(value, dict) else value
 
 
 @cache
@@ -133,7 +135,7 @@ class Keyword(Validator):
 
 
 def _bare(word: str) -> str:
-    return word.strip().lower().replace("_", "")
+    return unicodedata.normalize("NFKC", word).strip().lower().replace("_", "")
 
 
 @dataclass(eq=False)
@@ -235,9 +237,7 @@ class Numbers(Validator):
         if self.lookup and isinstance(value, str) and not re.search(r"^=|^[-+.\d(]+[ ,;]", value):
             return Named(getattr(names, self.lookup)(value))
         if not isinstance(value, list) or len(value) != self.count:
-            split = isinstance(value, list) and any(str(v).startswith("=") for v in value[:9])
-            remedy = "A formula with a comma needs quotes in a list." * split
-            raise _refusal(self.wanted, value, remedy)
+            raise _refusal(self.wanted, value)
         return tuple(_validate(_NUMBERS, value, names))
 
 
@@ -290,7 +290,10 @@ def validated(kind: Any, value: Any, names: Names, document: Document, place: Pl
     else:
         message = str(_refusal(_WANTED.get(error["type"], "something else"), error["input"]))
     line = document.line(place)
-    if message.startswith(("must be", "unknown key")) and "decimal point" not in message:
+    if (
+        message.startswith(("must be", "unknown key", "The formula"))
+        and "decimal point" not in message
+    ):
         message = f"{message} {document.hint(line)}".rstrip()
     raise document.error(place, f"{dotted(subject)}: {message}" if subject else message)
 

@@ -12,16 +12,19 @@ from pathlib import Path
 from typing import Any
 
 from linkwork.errors import ModelError
+from linkwork.formats.text import MOST_BYTES
 from linkwork.formats.yaml import contents
 from linkwork.formats.yaml.bodies import without_defaults
 from linkwork.formats.yaml.joints import softness_entry
 from linkwork.formats.yaml.keywords import FORMAT_VERSION
+from linkwork.model.reports import warn
 from linkwork.model.results.writing import whole_file
 from linkwork.model.settings import Realtime
 from linkwork.model.world import World
 
 _PLAIN = re.compile(r"(?!(null|true|false|yes|no|on|off|y|n)$)[a-z_][a-z0-9_]*", re.I | re.ASCII)
 _LONGEST_PLAIN_KEY = 200  # characters; YAML looks only so far ahead for a key's colon
+_EMPTY = dict[str, Any](joint_defaults={}, ground={"shapes": []}, joints={}, forces={})
 
 
 def write(world: World, path: Path) -> None:
@@ -40,9 +43,10 @@ def write(world: World, path: Path) -> None:
         },
         **held,
     }
-    empty = {"joint_defaults": {}, "ground": {"shapes": []}, "joints": {}, "forces": {}}
     with whole_file(path) as stream:
-        stream.writelines(_block(without_defaults(model, empty), ""))
+        stream.writelines(_block(without_defaults(model, _EMPTY), ""))
+    if path.stat().st_size > MOST_BYTES:
+        warn(f"{path} is saved, but is over the {MOST_BYTES >> 20} MB that `load` reads.")
 
 
 def _block(mapping: Mapping[str, Any], indent: str) -> Iterator[str]:
