@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from importlib.util import find_spec
 
-from benchmarks import editing, mechanisms, overhead, scaling
+from benchmarks import editing, mechanisms, overhead, robots, scaling
 from benchmarks.measure import Options
 from benchmarks.report import Table, setting
 
@@ -16,6 +16,10 @@ GROUPS: dict[str, Callable[[Options], Table]] = {
     "net32": mechanisms.small_net,
     "net100": mechanisms.large_net,
     "chains": scaling.chains,
+    "panda": robots.panda,
+    "talos": robots.talos,
+    "ik": robots.ik,
+    "reduced_chains": robots.reduced_chains,
     "build": editing.build,
     "edit": editing.edit,
     "churn": editing.churn,
@@ -23,7 +27,7 @@ GROUPS: dict[str, Callable[[Options], Table]] = {
     "warm_start": overhead.warm_start,
     "cold_start": overhead.cold_start,
 }
-PEERS = ("mujoco", "rapier3d")
+PEERS = {"mujoco": "mujoco", "rapier3d": "rapier3d", "pin": "pinocchio", "mink": "mink"}  # modules
 
 
 def main() -> int:
@@ -36,7 +40,7 @@ def main() -> int:
         parser.error(f"there is no group {unknown[0]!r}. Choose from {', '.join(GROUPS)}.")
     if arguments.repeats is not None and arguments.repeats < 1:
         parser.error("--repeats must be at least 1.")
-    if not arguments.alone and not all(map(find_spec, PEERS)):
+    if not arguments.alone and not all(map(find_spec, PEERS.values())):
         parser.error("the peers are missing. Run `pip install '.[bench]'`, or pass --alone.")
 
     options = Options(peers=not arguments.alone, repeats=arguments.repeats)
