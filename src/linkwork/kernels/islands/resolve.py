@@ -25,7 +25,6 @@ from linkwork.kernels.records.island import (
 )
 
 REGULARISATION = 1e-10  # 1e-6 fails under a load of 1e6 kg, and 1e-12 near singular poses
-ROUNDING = 1e-15  # the same, where no row can be redundant
 ITERATIONS = 20  # on one set of pieces, before a drift is given up
 PATIENCE = 4  # rounds that move every wrong row at once, without getting fewer of them wrong
 WILD_TURN = 0.5  # rad in a substep: a first guess that turns further is corrected linearly first
@@ -107,18 +106,19 @@ def _correct(island: Island) -> None:
 def _ensure_factored(island: Island) -> None:
     if not island.factored:
         tell_trees(island, TreeTask.FACTOR)
-        factor_island(island, REGULARISATION if island.looped else ROUNDING)
+        factor_island(island, REGULARISATION if island.looped else 0.0)
         island.factored = True
 
 
 @inline
 def _passes(island: Island) -> int:
-    """How many corrections a linear question gets: each removes most of the regularisation."""
+    """How many corrections a linear question gets: each removes most of the regularisation,
+    and of the rounding that thin bodies magnify."""
     if len(island.rows) == 0:
         return 1
     if island.mode == Mode.ACCELERATION:
-        return 5 if island.looped else 2
-    return 2 if island.looped and island.mode != Mode.PROBE else 1
+        return 5 if island.looped else 3
+    return 2 if (island.looped or island.thin) and island.mode != Mode.PROBE else 1
 
 
 @inline
@@ -166,7 +166,7 @@ def _iterate(island: Island) -> bool:
                 return True
         elif not linear:
             met = worst <= island.tolerance and island.imbalance <= BALANCED
-            if met and (corrections > 0 or not revising):
+            if met and (corrections >= passes or not revising):
                 return True
             lost = worst > island.size or island.imbalance > 1.0
             if corrections >= ITERATIONS or (corrections > 1 and lost):

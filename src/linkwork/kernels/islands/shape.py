@@ -32,6 +32,7 @@ from linkwork.kernels.records.island import NO_BLOCK, OPEN, Block, Chart, Group,
 # Times mass * arm^2, so that point masses and slender rods can be turned. Around a loop the
 # regularisation must stay small beside the inverse of this.
 INERTIA_FLOOR, LOOP_INERTIA_FLOOR = 1e-9, 1e-6
+THIN = 1e4  # mass * arm^2 / moment, from which on rounding shows in a single solve
 
 
 @kernel
@@ -98,12 +99,14 @@ def _measure(island: Island) -> None:
 @kernel
 def _shape_nodes(island: Island) -> None:
     bodies, floor = island.world.bodies, LOOP_INERTIA_FLOOR if island.looped else INERTIA_FLOOR
+    island.thin = False
     for node in part(island.nodes, 0, island.dynamic):
         body = bodies[node.body]
         least = floor * body.mass * (node.arm if node.arm > 0.0 else island.size) ** 2
         least, moments = max(least, floor * largest(body.moments)), body.moments
         node.inverse_mass = 1.0 / body.mass
         set_inertia(node, Vec3(max(moments.x, least), max(moments.y, least), max(moments.z, least)))
+        island.thin |= largest(node.inverse_moments) * body.mass * node.arm**2 > THIN
     for node in part(island.nodes, island.dynamic, island.movable):
         # A link's inertia about its joint only scales gains: the tree answers its impulses.
         body = bodies[node.body]

@@ -9,6 +9,7 @@ from linkwork.kernels.records.world import Axis, DriveKind
 
 EXPLICIT = 0.5  # a spring whose phase advances less than this in a substep is taken explicitly
 AT_REST = 1e-9  # of a speed: what reading reactions takes for no speed at all
+STILL = 1e3  # per second: and so it does a speed that would cover `reach` this often
 NEAR = 4.0  # tolerances from a stop that count as being at it
 
 
@@ -63,7 +64,7 @@ def reach(island: Island, law: Law) -> float:
 
 @inline
 def _is_at(island: Island, law: Law, velocity: float) -> bool:
-    still = reach(island, law) + AT_REST * abs(velocity)
+    still = reach(island, law) * STILL + AT_REST * abs(velocity)
     return abs(law.velocity - velocity) <= still
 
 

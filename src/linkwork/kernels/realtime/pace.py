@@ -12,6 +12,7 @@ from linkwork.kernels.islands.flight import applied_load, recall, remember
 from linkwork.kernels.islands.matrix import pass_on, push_lines
 from linkwork.kernels.jit.declare import inline, kernel, part, run
 from linkwork.kernels.joints.blocks import gradient_at, located, push, push_on, update_spins
+from linkwork.kernels.joints.gains import STIFF_RATE
 from linkwork.kernels.joints.tasks import tell_trees
 from linkwork.kernels.records.island import Island, Mode, Top, TreeTask
 from linkwork.kernels.records.world import Pace
@@ -167,6 +168,9 @@ def start_pace(island: Island) -> None:
     pace, need = island.pace, fastest_spin(island, TreeTask.GAUGE_START) / TURN
     for node in part(island.nodes, 0, island.dynamic):
         need = max(need, math.sqrt(largest(node.acceleration.angular)) / TURN)
+    if island.viscous:  # a stiff spring's acceleration is over long before a substep is
+        need = min(need, STIFF_RATE)
+    need = max(need, fastest_spin(island, TreeTask.GAUGE) / TURN)
     if len(island.blocks) + len(island.stands) > 0:
         need = max(need, frequency(island, 2 if pace.rate > 0.0 else 10, True) / SWING)
     rate, peak = max(pace.rate, need), max(pace.peak, need)

@@ -351,6 +351,7 @@ class Island:
     system: System
     iterated: bool  # it has a `mesh` instead of a `system`
     mesh: Mesh
+    thin: bool  # a body has next to no inertia about some axis
     looped: bool  # rows may be redundant
 
     size: float  # the longest joint arm

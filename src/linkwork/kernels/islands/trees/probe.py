@@ -37,8 +37,8 @@ def energy(island: Island, stand: Stand) -> float:
 def keep_mode(tree: Tree, old: float, new: float) -> None:
     """mode = old * mode + new * qd."""
     for dof in tree.dofs:
-        trend, lag, mode = dof.memory
-        dof.memory, dof.qd = Memory(trend, lag, old * mode + new * dof.qd), 0.0
+        mode = old * dof.memory.mode + new * dof.qd
+        dof.memory, dof.qd = Memory(dof.memory.trend, dof.memory.lag, mode), 0.0
 
 
 @kernel
