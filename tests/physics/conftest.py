@@ -14,7 +14,7 @@ def no_joint_gives_way_unasked():
         yield
 
 
-@pytest.fixture(params=[False], ids=["constraints"])
+@pytest.fixture(params=[False, True], ids=["constraints", "reduced"])
 def build(request):
     """Makes rigs. A test that takes it runs once for each kind of coordinates."""
     return partial(Rig, reduced=request.param)

@@ -1,6 +1,6 @@
 """Keeps an island's trees placed and loaded, and the nodes of their links in step with them."""
 
-from linkwork.kernels.algebra.rotations import STILL, Twist, Wrench, displaced
+from linkwork.kernels.algebra.rotations import STILL, Wrench, displaced
 from linkwork.kernels.algebra.vectors import ZERO, largest
 from linkwork.kernels.islands.flight import applied_load
 from linkwork.kernels.jit.declare import Table, inline, kernel, part
@@ -122,6 +122,6 @@ def unpark(island: Island, stand: Stand) -> None:
     tree = tree_of(island, stand)
     for dof in tree.dofs:
         dof.qd = dof.start_qd
-    base: Twist = island.world.bodies[tree.links[0].body].twist
-    tree.segments[0].twist = base
+    tree.segments[0].twist = island.world.bodies[tree.links[0].body].twist
+    move(tree)
     move_nodes(island, stand)
