@@ -68,8 +68,6 @@ def _load_blocks(island: Island) -> float:
     for block in island.blocks:
         joint, rows = joints[block.joint], island.rows[block.slot]
         rows.force, block.impulse = joint.warm[min(block.group, Group.RADIAL)], ZERO
-        if island.attempt == 0:
-            block.hardening = joint.hardening
         if block.chart != Chart.POINT:
             source = joints[block.source]
             if not island.located:
@@ -87,7 +85,7 @@ def load(island: Island) -> None:
     farthest = max(_load_nodes(island), _load_blocks(island))
     island.tolerance = max(TOLERANCE * island.size, RESOLUTION * farthest)
     island.elapsed, island.failure, island.sweep = 0.0, Failure.NONE, 0
-    island.pace = Pace(0.0, 0.0, 0.0, 0.0, 0, False)
+    island.pace = Pace(0.0, 0.0, 0.0, 0.0, 0, 0, False)
     if island.keeper != 0:
         island.pace = island.world.bodies[island.keeper].pace
     tell_trees(island, TreeTask.LOAD)

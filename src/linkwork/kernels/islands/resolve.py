@@ -27,6 +27,8 @@ from linkwork.kernels.records.island import (
 REGULARISATION = 1e-10  # 1e-6 fails under a load of 1e6 kg, and 1e-12 near singular poses
 ITERATIONS = 20  # on one set of pieces, before a drift is given up
 PATIENCE = 4  # rounds that move every wrong row at once, without getting fewer of them wrong
+SETTLED = 1e-7  # of the impulses: a last correction below this hides no self-stress
+STRAINING = 3e-3  # of the work; at most 4/27, and rounding gives about 1e-4
 WILD_TURN = 0.5  # rad in a substep: a first guess that turns further is corrected linearly first
 
 
@@ -54,6 +56,7 @@ def _pose_rows(island: Island) -> None:
             rows.compliance = rows.compliance * (ONES - rows.rigid) + yielding
     for rows in island.rows:
         rows.goal, rows.rest = rows.gap * rows.rigid * -closing, rows.force * rows.rigid * keeping
+        rows.correction = ZERO
         if island.sweep == 0:
             rows.impulse = rows.force * start
 
@@ -98,8 +101,17 @@ def _correct(island: Island) -> None:
     solve_rows(island)
     lines = island.system.lines
     for rows in island.rows:
-        rows.impulse += lines[rows.line].x
+        correction = rows.correction = lines[rows.line].x
+        rows.impulse += correction
     push_lines(island)
+
+
+@inline
+def _work(island: Island) -> float:
+    work = 0.0
+    for rows in island.rows:
+        work += abs(dot(rows.correction, rows.goal - rows.rate))
+    return work
 
 
 @kernel
@@ -142,6 +154,7 @@ def _iterate(island: Island) -> bool:
     linear, passes = not drifting or (not rowless and _is_wild(island)), _passes(island)
     while revising or drifting or treed or corrections < passes:
         if treed:
+            island.linear = linear
             _relax_trees(island, corrections)
             corrections += rowless
         if not linear:
@@ -157,7 +170,8 @@ def _iterate(island: Island) -> bool:
                 rounds, corrections, fewest = rounds + 1, 0, min(fewest, island.changes)
                 if rounds > ITERATIONS + 8 * len(island.laws):
                     return False
-                if treed:
+                if treed:  # which answer the change alone, and may be far off until the rows do
+                    linear |= not rowless
                     continue
         _ensure_factored(island)
         worst = _residuals(island) * island.h
@@ -173,6 +187,8 @@ def _iterate(island: Island) -> bool:
                 return False
         if not rowless:
             _correct(island)
+            if corrections == 0 and island.looped:
+                island.work = _work(island)
             corrections, linear = corrections + 1, not drifting
     return True
 
@@ -192,6 +208,26 @@ def _drop_self_stress(island: Island, passes: int) -> None:
 
 
 @kernel
+def _is_straining(island: Island) -> bool:
+    """Whether the second of two corrections c1 and c2 still moved much: c2' A c2 = e c2' (c1 - c2)
+    against c1' (A + e) c1. It does when A's least eigenvalue is about the regularisation e."""
+    moved = 0.0
+    for rows in island.rows:
+        moved += rows.added * dot(rows.correction, rows.impulse - rows.correction * 2.0)
+    return moved > STRAINING * island.work
+
+
+@inline
+def _is_still_growing(island: Island) -> bool:
+    """A self-stress grows by as much in every correction, where a load has settled by the last."""
+    last = total = 0.0
+    for rows in island.rows:
+        last = max(last, largest(rows.correction) / rows.scale)
+        total = max(total, largest(rows.impulse) / rows.scale)
+    return last > SETTLED * total
+
+
+@kernel
 def resolve(island: Island) -> None:
     """Change the nodes' momenta by the impulses that meet the rows, and say if that converged."""
     _pose_rows(island)
@@ -200,9 +236,11 @@ def resolve(island: Island) -> None:
     if island.mode == Mode.POSITION:
         push_impulses(island)
     island.converged = _iterate(island)
+    if island.looped and island.mode == Mode.VELOCITY and island.sweep == 0:
+        island.straining = _is_straining(island)
     if island.looped and island.mode == Mode.ACCELERATION:
         _drop_self_stress(island, 3)
-    elif island.looped and island.mode == Mode.POSITION:
+    elif island.looped and island.mode <= Mode.VELOCITY and _is_still_growing(island):
         _drop_self_stress(island, 1)
     if island.mode == Mode.ACCELERATION or (island.converged and island.mode != Mode.PROBE):
         tell_laws(island, Task.NOTE)

@@ -129,8 +129,11 @@ def shape(island: Island) -> None:
     for block in island.blocks:
         island.rows[block.slot].scale = island.size if is_angular(block.chart) else 1.0
     for law in island.laws:
+        law.lowest = -math.inf
         if law.block == NO_BLOCK:
             law.scale = 1.0 if law.dof.slides else island.size
         else:
-            law.scale, law.fixed = law.rows.scale, island.blocks[law.block].fixed[law.lane] != 0.0
+            block = island.blocks[law.block]
+            law.scale, law.fixed = law.rows.scale, block.fixed[law.lane] != 0.0
+            law.lowest = 0.0 if block.group == Group.RADIAL else -math.inf
     island.give, island.shaped, island.located = 0.0, True, False

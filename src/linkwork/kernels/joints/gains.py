@@ -77,10 +77,10 @@ def _gains(island: Island, law: Law, spring: Spring, hardening: float) -> Gains:
 @kernel
 def set_gains(island: Island, law: Law) -> None:
     """Set a law's gains and frequency for one step, and raise the island's wish for substeps."""
-    axis, hardening, crowd = island.world.axes[law.axis], 1.0, 1.0
+    axis, hardening, crowd = island.world.axes[law.axis], law.hardening, 1.0
     if law.block != NO_BLOCK:
         block = island.blocks[law.block]
-        a, b, hardening = island.nodes[block.a], island.nodes[block.b], block.hardening
+        a, b = island.nodes[block.a], island.nodes[block.b]
         crowd = max(1.0, max(a.last_end - a.first_end, b.last_end - b.first_end) / SHARED)
     law.spring = _gains(island, law, axis.spring, hardening if law.fixed else 1.0)
     law.stop = _gains(island, law, axis.stop, hardening)
@@ -97,7 +97,8 @@ def set_gains(island: Island, law: Law) -> None:
     law.frequency = math.sqrt(stiffness * mobility)
     if axis.at_limit:
         stiffness += law.stop.stiffness
-    wish = min(STIFF_RATE, max(math.sqrt(stiffness * mobility), damping * mobility / 2) / PHASE)
-    if axis.lively and law.frequency / PHASE < LIVELY_RATE:
-        wish = max(wish, law.frequency / PHASE)
+    phase = PHASE / 2 if len(island.stands) > 0 else PHASE  # implicit springs lag more
+    wish = min(STIFF_RATE, max(math.sqrt(stiffness * mobility), damping * mobility / 2) / phase)
+    if axis.lively and law.frequency / phase < LIVELY_RATE:
+        wish = max(wish, law.frequency / phase)
     island.wish = max(island.wish, wish)

@@ -1,9 +1,14 @@
 """How far a joint is from what it should hold."""
 
 from linkwork.kernels.algebra.vectors import ZERO, Vec3, basis
-from linkwork.kernels.jit.declare import kernel
+from linkwork.kernels.jit.declare import inline, kernel
 from linkwork.kernels.joints.mounts import NO_DIRECTION, direction_of, is_fixed
-from linkwork.kernels.records.world import Direction, Joint, World
+from linkwork.kernels.records.world import Axis, Direction, Joint, World
+
+
+@inline
+def beyond_limits(axis: Axis, position: float) -> float:
+    return max(0.0, axis.lower - position, position - axis.upper)
 
 
 @kernel
@@ -17,5 +22,5 @@ def violation(world: World, joint: Joint, group: int, coordinates: Vec3) -> Vec3
             excess += basis(lane) * (position - held)
         elif direction != NO_DIRECTION:
             axis = world.axes[joint.axes[direction]]
-            excess += basis(lane) * max(0.0, axis.lower - position, position - axis.upper)
+            excess += basis(lane) * beyond_limits(axis, position)
     return excess

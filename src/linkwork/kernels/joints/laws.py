@@ -14,6 +14,7 @@ from linkwork.kernels.joints.curves import (
     terms,
 )
 from linkwork.kernels.joints.gains import set_gains
+from linkwork.kernels.joints.gaps import beyond_limits
 from linkwork.kernels.joints.tasks import tell_trees
 from linkwork.kernels.joints.terms import build_curve, is_implicit, reach
 from linkwork.kernels.records.island import (
@@ -141,6 +142,8 @@ def _start(island: Island) -> None:
         axis = island.world.axes[law.axis]
         law.velocity = law.guess = law.rate
         law.at_limit, law.arrived = axis.at_limit, False
+        if island.attempt == 0:
+            law.hardening = island.world.joints[axis.joint].hardening
         weigh |= axis.servo.per_inertia or axis.spring.per_inertia or axis.stop.per_inertia
         if axis.drive == DriveKind.MOTION:
             island.scripted = axis.joint
@@ -176,7 +179,7 @@ def _note_forces(island: Island, law: Law) -> None:
             cap = math.inf if axis.drive == DriveKind.MOTION else axis.max_effort
             axis.drive_force = force - clamp(axis.effort, -cap, cap)
     stretch = law.position - axis.rest
-    depth = max(0.0, axis.lower - law.position, law.position - axis.upper)
+    depth = beyond_limits(axis, law.position)
     axis.potential_energy = (law.spring.stiffness * stretch**2 + law.stop.stiffness * depth**2) / 2
     axis.kinetic_energy = axis.armature * law.velocity**2 / 2
 

@@ -163,7 +163,7 @@ def build_curve(island: Island, law: Law) -> None:
     law.curve.count = 0
     scripted = axis.drive == DriveKind.MOTION
     if not scripted or law.stop.stiffness + law.stop.damping > 0.0:
-        if axis.lower > -math.inf:
+        if axis.lower > law.lowest:
             _add_stop(island, law, axis.lower, 1.0)
         if axis.upper < math.inf:
             _add_stop(island, law, axis.upper, -1.0)

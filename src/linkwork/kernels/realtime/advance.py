@@ -4,26 +4,25 @@ import math
 
 from linkwork.kernels.algebra.vectors import ZERO, largest, norm
 from linkwork.kernels.jit.declare import inline, kernel, part, run
-from linkwork.kernels.joints.charts import is_angular
-from linkwork.kernels.joints.gaps import violation
+from linkwork.kernels.realtime.harden import harden
 from linkwork.kernels.realtime.pace import fastest_spin, keep_pace, start_pace
 from linkwork.kernels.realtime.substep import substep
-from linkwork.kernels.records.island import Block, Failure, Group, Island, TreeTask
+from linkwork.kernels.records.island import Failure, Island, TreeTask
 from linkwork.kernels.records.world import Pace
 
 MOST_SUBSTEPS = 2**20  # in one step
 MOST_HALVINGS = 8  # of a substep that does not converge
 TAUT_SUBSTEPS, TAUT_RATE = 1024, 1e5  # a loop that needs more than both is pulled dead straight
+MOST_STRAINED = 32  # and so is one that strains this long; passing a singular pose is quicker
 COUNTABLE_TURN = 1.0  # rad in a substep, even when their number is given, so that turns are counted
 FIRST_ALLOWANCE, RETURN_ALLOWANCE = 200, 5  # iterations to assemble; to stop giving way
-MOST_HARDENING = 1e12
 ROUNDING = 1e-9
 
 
 @inline
-def _set_soft(island: Island, soft: bool) -> None:
-    pace = island.pace
-    island.pace = Pace(pace.rate, pace.peak, pace.held, pace.tension, pace.unprobed, soft)
+def _set_strain(island: Island, strained: int, soft: bool) -> None:
+    rate, peak, held, tension, unprobed, _, _ = island.pace
+    island.pace = Pace(rate, peak, held, tension, unprobed, strained, soft)
 
 
 @kernel
@@ -52,6 +51,11 @@ def _cover(island: Island) -> int:
             planned = rate
         if substep(island, h):
             spin, left = fastest_spin(island, TreeTask.GAUGE), left - 1
+            if island.looped and not island.pace.soft:
+                strained = max(0, island.pace.strained + (1 if island.straining else -1))
+                _set_strain(island, strained, False)
+                if strained > MOST_STRAINED:
+                    return Failure.NO_CONVERGENCE
             if given == 0 and math.isfinite(spin):
                 keep_pace(island, h, spin, retry > need or island.pace.soft)
             retry /= 1.5
@@ -79,7 +83,7 @@ def _reload(island: Island) -> None:
 def _attempt(island: Island, soft: bool) -> int:
     """From the loaded state to the end of the step."""
     was_soft = island.pace.soft
-    _set_soft(island, soft)
+    _set_strain(island, 0 if soft else island.pace.strained, soft)
     if not soft and (island.unsettled or was_soft):
         island.allowance = FIRST_ALLOWANCE if island.unsettled else RETURN_ALLOWANCE
         run(island.stages.settle, island)
@@ -90,33 +94,6 @@ def _attempt(island: Island, soft: bool) -> int:
         for rows in island.rows:
             rows.force = ZERO
     return _cover(island) if island.dt > 0.0 else Failure.NONE
-
-
-@inline
-def _excess(island: Island, block: Block) -> float:
-    """The block's gap over its joint's tolerance."""
-    joint, rows = island.world.joints[block.joint], island.rows[block.slot]
-    allowed = joint.angle_tolerance if is_angular(block.chart) else joint.tolerance
-    if allowed == math.inf or block.group == Group.LEADER or largest(block.used) == 0.0:
-        return 0.0
-    return norm(violation(island.world, joint, block.group, rows.gap + rows.held)) / allowed
-
-
-@kernel
-def _harden(island: Island) -> bool:
-    """Stiffen the soft joints that exceed their tolerance, and say if there were any."""
-    hardened = False
-    for block in island.blocks:
-        excess = _excess(island, block)
-        if excess > 1.0:
-            hardened, hardening = True, block.hardening * max(2.0, 1.1 * excess)
-            lawless = largest(block.used - island.rows[block.slot].rigid) == 0.0
-            if lawless or hardening > MOST_HARDENING:
-                island.failure, island.culprit = Failure.TOLERANCE, block.joint
-            for other in island.blocks:
-                if other.joint == block.joint:
-                    other.hardening = hardening
-    return hardened
 
 
 @kernel
@@ -145,7 +122,7 @@ def advance(island: Island) -> None:
         if island.failure != Failure.NONE:
             return
         if failure == Failure.NONE:
-            if island.dt == 0.0 or not _harden(island) or island.failure != Failure.NONE:
+            if island.dt == 0.0 or not harden(island) or island.failure != Failure.NONE:
                 return
         elif island.scripted != 0 and failure == Failure.NO_CONVERGENCE:
             island.failure, island.culprit = Failure.MOTIONS_CONTRADICT, island.scripted

@@ -174,13 +174,13 @@ def start_pace(island: Island) -> None:
     if len(island.blocks) + len(island.stands) > 0:
         need = max(need, frequency(island, 2 if pace.rate > 0.0 else 10, True) / SWING)
     rate, peak = max(pace.rate, need), max(pace.peak, need)
-    island.pace = Pace(rate, peak, pace.held, _tension(island), 0, pace.soft)
+    island.pace = Pace(rate, peak, pace.held, _tension(island), 0, pace.strained, pace.soft)
 
 
 @kernel
 def keep_pace(island: Island, h: float, spin: float, troubled: bool) -> None:
     """After a substep of `h`: raise the rate if it is too low, and now and then lower it."""
-    rate, peak, held, tension, unprobed, soft = island.pace
+    rate, peak, held, tension, unprobed, strained, soft = island.pace
     need, now = spin / TURN, _tension(island)
     if island.gyroscopic:  # the iteration contracts by h / 2 times the rate of nutation
         need = max(need, island.contraction / h / TURN)
@@ -194,4 +194,4 @@ def keep_pace(island: Island, h: float, spin: float, troubled: bool) -> None:
     if held > 1.0:
         rate = HEADROOM * peak if 2.0 * HEADROOM * peak < rate else rate
         peak = held = 0.0
-    island.pace = Pace(rate, peak, held, tension, unprobed, soft)
+    island.pace = Pace(rate, peak, held, tension, unprobed, strained, soft)

@@ -45,7 +45,6 @@ def store(island: Island) -> bool:
     for block in island.blocks:
         joint = world.joints[block.joint]
         joint.warm[min(block.group, Group.RADIAL)] = island.rows[block.slot].force
-        joint.hardening = block.hardening
         if block.chart == Chart.TWIST or block.chart == Chart.CARDAN:
             world.joints[block.source].angles = block.coordinates
         if block.group != Group.LEADER:
@@ -62,6 +61,8 @@ def store(island: Island) -> bool:
     for law in island.laws:
         axis = world.axes[law.axis]
         axis.at_limit = law.at_limit
+        if island.attempt > 0:
+            world.joints[axis.joint].hardening = law.hardening
         if law.arrived:
             world.joints[axis.joint].news |= News.LIMIT
         if law.closed:

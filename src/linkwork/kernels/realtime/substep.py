@@ -45,8 +45,8 @@ def substep(island: Island, h: float) -> bool:
     sliver = island.sliver = h * island.pace.rate < SLIVER
     for rows in island.rows:
         rows.force = rows.impulse * (1.0 / h) if sliver else ZERO
-    island.elapsed, island.amount = island.elapsed + h, h
-    tell_trees(island, TreeTask.ADVANCE)
+    island.elapsed += h
+    tell_trees(island, TreeTask.DRIFT)
     run(island.stages.locate, island)
     for node in part(island.nodes, 0, island.dynamic):
         kick(node, h / 2)

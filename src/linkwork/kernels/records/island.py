@@ -107,7 +107,6 @@ class Block:
     line: int  # and their line of the system
     plain_hinge: bool  # a TWIST whose third row is not used
     closed: bool  # this step began by closing it
-    hardening: float
     lane: int  # in a coupling: the first row is `factor` times this coordinate
     factor: float
     mount_a: Frame  # in the nodes' frames
@@ -139,6 +138,7 @@ class Rows:
     kept_bias: Vec3  # while another question is being solved
     rate: Vec3
     impulse: Vec3
+    correction: Vec3  # the last that `impulse` got
     goal: Vec3
     rest: Vec3
     compliance: Vec3
@@ -207,6 +207,8 @@ class Law:
     rows: Ref[Rows]
     dof: Ref[Dof]
     scale: float  # as in `Rows`
+    lowest: float  # that the coordinate can be; a stop there does nothing
+    hardening: float
     rate: float  # these two are the dof's own, and copies of the row's
     impulse: float
     slope: float  # what the present piece adds to the dof's inertia
@@ -259,7 +261,7 @@ class TreeTask(IntEnum):
     BEGIN = 8  # a substep
     TRY_DRIFT = 9
     UNDO = 10
-    ADVANCE = 11  # along qd by `amount`
+    DRIFT = 11
     KICK = 12
     END = 13
     GAUGE = 14
@@ -278,6 +280,7 @@ class TreeTask(IntEnum):
     OBSERVE = 26
     EVEN_OUT = 27
     MARK = 28  # the joints that carry more than `amount`
+    ADVANCE = 29  # along qd by `amount`
 
 
 class Stand:
@@ -377,6 +380,7 @@ class Island:
     tree_task: int
     amount: float  # see `TreeTask`
     extent: float
+    linear: bool  # this iteration does not look at where the drift would end
     imbalance: float  # rad in this substep, by which the trees' velocity terms are out of date
     contraction: float  # of that from one iteration to the next
     gyroscopic: bool  # a tree has a rotor whose own spin is not followed
@@ -388,6 +392,8 @@ class Island:
     given: int  # substeps in a step, or 0 to choose them
     wish: float  # the substep rate that the laws ask for
     converged: bool
+    work: float  # of the first correction on its residual
+    straining: bool  # the load rests on rows that are all but redundant
     changes: int  # rows that the last revision moved to another piece, or would have
     careful: bool  # revise only the first of them
     slack: float  # the speed by which a row may be off its piece

@@ -10,16 +10,23 @@ from linkwork.kernels.trees.spatial import NO_WRENCH, plus_wrench, twist_at
 ROOT_DOFS = 6
 
 
+@inline
+def total_mass(tree: Tree) -> float:
+    mass = 0.0
+    for segment in carried(tree):
+        mass += segment.mass
+    return mass
+
+
 @kernel
 def mass_centre(tree: Tree) -> Vec3:
     """From the root's point. Also sets each segment's `span`."""
-    moment, mass = ZERO, 0.0
+    moment = ZERO
     for segment in carried(tree):
-        segment.span = (
-            tree.segments[segment.parent].span + segment.offset if segment.parent else ZERO
-        )
-        moment, mass = moment + (segment.span + segment.center) * segment.mass, mass + segment.mass
-    return moment / mass
+        inner = tree.segments[segment.parent]
+        segment.span = inner.span + segment.offset if segment.parent else ZERO
+        moment += (segment.span + segment.center) * segment.mass
+    return moment / total_mass(tree)
 
 
 @kernel

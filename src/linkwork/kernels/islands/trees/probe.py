@@ -4,12 +4,12 @@ import math
 
 from linkwork.kernels.islands.trees.links import apply_loads, nodes_of, tree_of
 from linkwork.kernels.islands.trees.momentum import kinetic_energy
-from linkwork.kernels.islands.trees.stride import come_back, look_ahead
+from linkwork.kernels.islands.trees.stride import come_back, look_ahead, remember_pose
 from linkwork.kernels.jit.declare import kernel
 from linkwork.kernels.records.island import Island, Stand
 from linkwork.kernels.records.tree import Memory, Tree
 from linkwork.kernels.trees.forces import balance, load_link, unload
-from linkwork.kernels.trees.kinematics import move
+from linkwork.kernels.trees.kinematics import advance, move
 from linkwork.kernels.trees.spatial import NO_WRENCH
 
 
@@ -70,7 +70,9 @@ def stiffen(island: Island, stand: Stand, step: float) -> None:
     _inverse_dynamics(island, stand)
     for dof in tree.dofs:
         dof.bias, dof.qd = dof.force, dof.memory.mode
-    look_ahead(island, stand, step, island.elapsed)
+    remember_pose(tree)
+    advance(tree, step)
+    look_ahead(island, stand, island.elapsed)
     _inverse_dynamics(island, stand)
     for dof in tree.dofs:
         dof.pending, dof.qd = (dof.bias - dof.force) / step, 0.0

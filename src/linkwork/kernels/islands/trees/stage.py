@@ -21,6 +21,7 @@ from linkwork.kernels.islands.trees.probe import energy, keep_mode, seed, stiffe
 from linkwork.kernels.islands.trees.report import mark_stressed, observe_tree, store_tree
 from linkwork.kernels.islands.trees.stride import (
     begin,
+    drift,
     end,
     gauge,
     kick,
@@ -63,6 +64,8 @@ def _seldom(island: Island, stand: Stand, task: int) -> None:
     tree = tree_of(island, stand)
     if task == TreeTask.UNDO:
         undo(island, stand)
+    elif task == TreeTask.ADVANCE:
+        advance(tree, island.amount)
     elif task == TreeTask.WEIGH:
         weigh_dofs(island, stand)
     elif task == TreeTask.PARK:
@@ -101,7 +104,7 @@ def _answer(island: Island, stand: Stand) -> None:
     if drifting and tree_of(island, stand).floating:
         note_strikes(island, stand)
     relax(island, stand)
-    if drifting:
+    if drifting and not island.linear:
         rebalance(island, stand)
 
 
@@ -121,8 +124,8 @@ def trees(island: Island) -> None:
             try_drift(island, stand)
         elif task == TreeTask.FILTER:
             filter_leads(island, stand)
-        elif task == TreeTask.ADVANCE:
-            advance(tree_of(island, stand), island.amount)
+        elif task == TreeTask.DRIFT:
+            drift(island, stand)
         elif task == TreeTask.LOCATE:
             locate_tree(island, stand)
         elif task == TreeTask.KICK:

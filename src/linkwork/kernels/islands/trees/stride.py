@@ -8,11 +8,12 @@ The first line is iterated in u, from the trend of the last substep.
 
 import math
 
-from linkwork.kernels.algebra.rotations import Frame, Wrench
+from linkwork.kernels.algebra.rotations import Wrench
 from linkwork.kernels.algebra.vectors import (
     IDENTITY,
     ONES,
     ZERO,
+    Vec3,
     cross,
     diagonal,
     dot,
@@ -26,7 +27,13 @@ from linkwork.kernels.islands.trees.links import (
     nodes_of,
     tree_of,
 )
-from linkwork.kernels.islands.trees.momentum import ROOT_DOFS, mass_centre, momentum, on_root
+from linkwork.kernels.islands.trees.momentum import (
+    ROOT_DOFS,
+    mass_centre,
+    momentum,
+    on_root,
+    total_mass,
+)
 from linkwork.kernels.jit.declare import inline, kernel
 from linkwork.kernels.records.island import BALANCED, Island, Stand
 from linkwork.kernels.records.tree import Memory, Segment, Tree, Turning
@@ -37,7 +44,7 @@ SYMMETRY = 1e-6  # of its inertia: a rotor that is this close to balanced counts
 
 
 @inline
-def _remember_pose(tree: Tree) -> None:
+def remember_pose(tree: Tree) -> None:
     for dof in tree.dofs:
         dof.start_q = dof.q
     if len(tree.q) > len(tree.qd):
@@ -45,12 +52,29 @@ def _remember_pose(tree: Tree) -> None:
             segment.start_turn = segment.turn
 
 
-@kernel
-def look_ahead(island: Island, stand: Stand, time: float, elapsed: float) -> None:
-    """Place the tree and its nodes `time` further along qd. `come_back` undoes this."""
+@inline
+def drift(island: Island, stand: Stand) -> None:
+    """q1 = q0 + h u, and then a floating tree's mass centre goes where its momentum takes it."""
     tree = tree_of(island, stand)
-    _remember_pose(tree)
-    advance(tree, time)
+    advance(tree, island.h)
+    if tree.floating:
+        _carry_centre(island, stand)
+
+
+@kernel
+def _carry_centre(island: Island, stand: Stand) -> None:
+    tree = tree_of(island, stand)
+    place(tree)
+    x, y, z = tree.dofs[0], tree.dofs[1], tree.dofs[2]
+    moved = mass_centre(tree) - stand.centre + Vec3(x.qd, y.qd, z.qd) * island.h
+    shift = stand.momentum.force * (island.h / total_mass(tree)) - moved
+    x.q, y.q, z.q = x.q + shift.x, y.q + shift.y, z.q + shift.z
+
+
+@kernel
+def look_ahead(island: Island, stand: Stand, elapsed: float) -> None:
+    """Place a tree that was moved on for a look, and put its nodes' poses in their `start`."""
+    tree = tree_of(island, stand)
     if island.restless:
         move_base(island, tree, elapsed)
     place(tree)
@@ -60,6 +84,7 @@ def look_ahead(island: Island, stand: Stand, time: float, elapsed: float) -> Non
 
 @kernel
 def come_back(island: Island, stand: Stand) -> None:
+    """To where `remember_pose` was called."""
     tree = tree_of(island, stand)
     for dof in tree.dofs:
         dof.q = dof.start_q
@@ -75,11 +100,14 @@ def come_back(island: Island, stand: Stand) -> None:
 def try_drift(island: Island, stand: Stand) -> None:
     """Put the links' nodes where the drift would end."""
     if stand.first_node < stand.last_node:
-        look_ahead(island, stand, island.h, island.elapsed + island.h)
+        remember_pose(tree_of(island, stand))
+        drift(island, stand)
+        look_ahead(island, stand, island.elapsed + island.h)
         for node in nodes_of(island, stand):
-            pose: Frame = node.start
-            node.pose = pose
+            node.pose = node.start
         come_back(island, stand)
+        if tree_of(island, stand).floating:
+            mass_centre(tree_of(island, stand))
 
 
 @inline
