@@ -1,0 +1,85 @@
+"""Random graphs of joints under random edits."""
+
+import gc
+import tracemalloc
+import warnings
+
+import numpy as np
+import pytest
+from support.editor import Editor
+from support.measures import near
+from support.rig import WEIGHTLESS, X, Z
+
+import linkwork as lw
+
+
+def holds(joint):
+    """A coupling idles while either of its joints is disabled."""
+    if isinstance(joint, lw.Coupling):
+        return joint.enabled and joint.leader.joint.enabled and joint.follower.joint.enabled
+    return joint.enabled
+
+
+def rigid_gap(world):
+    rigid = (joint for joint in world.joints.values() if holds(joint) and not joint.softness)
+    return max((max(joint.gap, joint.angle_gap) for joint in rigid), default=0.0)
+
+
+@pytest.mark.parametrize("loops", [False, True], ids=["trees", "loops"])
+@pytest.mark.parametrize("seed", range(40))
+def test_random_edits_keep_the_momentum_and_the_gaps(build, seed, loops):
+    rig = build(60 if seed % 2 else 240, gravity=WEIGHTLESS)
+    editor, world = Editor(rig, seed, loops=loops), rig.world
+    with warnings.catch_warnings(record=True) as gave_way:
+        # A random loop may be unable to close, but then it has to say so.
+        warnings.simplefilter("always" if loops else "error", lw.LinkworkWarning)
+        for _ in range(40):
+            edit = editor.edit()
+            if edit in ("toggle", "soften"):
+                world.assemble()  # which moves bodies, and so their angular momentum
+            before = rig.momentum()
+            world.step(rig.dt, 4)
+            assert rig.momentum() == near(before, 1e-7 * (1 + abs(before).max())), edit
+            assert gave_way or rigid_gap(world) < 1e-8, edit
+            reactions = [joint.reaction.force for joint in world.joints.values()]
+            assert np.isfinite(reactions).all(), edit
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_passive_graph_with_stops_and_friction_never_gains_energy(rig, seed):
+    editor = Editor(rig, seed, loops=False)
+    rig.tie(lw.Spherical, rig.ground, editor.pick(rig.world.bodies.values()))
+    for _ in range(6):
+        if direction := editor.free_direction():
+            direction.limits, direction.friction_force = (-0.4, 0.4), editor.size(0.01, 1)
+    rig.step()
+    _, reads = rig.trace(2.0, lambda: (rig.world.energy, rig.world.kinetic_energy))
+    gained = reads[:, 0] - np.minimum.accumulate(reads[:, 0])
+    assert gained.max() < 1e-2 * reads[:, 1].max()
+    assert rig.gap() < 1e-8
+
+
+def test_adding_and_removing_does_not_grow_memory(build):
+    rig = build(60)
+    anchor = rig.lever().child
+
+    def churn(rounds):
+        for index in range(rounds):
+            body = rig.block(X)
+            rig.join(lw.Revolute, anchor, body, axis=Z, drive=lw.Motor(0.0), limits=(-1, 1))
+            rig.force(lw.Spring, rig.ground, body, stiffness=1.0)
+            rig.force(lw.Force, body, X / 100)
+            if index % 20 == 0:
+                rig.step()
+            rig.world.remove(body)
+        gc.collect()
+        return tracemalloc.get_traced_memory()[0]
+
+    churn(10)
+    tracemalloc.start()
+    try:
+        settled = churn(300)
+        grown = churn(1000) - settled
+    finally:
+        tracemalloc.stop()
+    assert grown < 8 * 1000  # less than one pointer in each round
