@@ -1,7 +1,6 @@
 """Turns the text of a formula into instructions. Python parses it, but never runs it."""
 
 import ast
-import difflib
 import math
 import re
 import sys
@@ -13,6 +12,7 @@ from typing import NamedTuple
 from linkwork.errors import ModelError
 from linkwork.kernels.formulas.opcodes import Op
 from linkwork.kernels.records.formula import STACK_DEPTH
+from linkwork.model.checks import suggestion
 
 MAX_LENGTH = 10_000  # characters
 MAX_OPERATORS = 1_000
@@ -66,7 +66,8 @@ def parse(text: str, parameters: Mapping[str, float], variables: Mapping[str, Pr
     if not isinstance(text, str):
         raise ModelError(f"A formula must be text such as '0.3 * sin(2 * t)', got {text!r}.")
     source = " ".join(text.split()).replace("^", "**")
-    return _Translator(text, source, parameters, variables).translate(_tree(text, source), 0, 0)
+    tree = _tree(text, source)
+    return _Translator(text, source, parameters, variables).translate(tree, 0, 0)
 
 
 def choice(condition: Program, then: Program, otherwise: Program) -> Program:
@@ -99,13 +100,6 @@ def _tree(text: str, source: str) -> ast.expr:
 
 def _too_deep(text: str) -> ModelError:
     return refusal(text, f"is nested too deeply. The limit is {MAX_DEPTH} levels, fewer for step.")
-
-
-def _hint(name: str, known: list[str]) -> str:
-    by_lower_case = {other.lower(): other for other in known}
-    if near := difflib.get_close_matches(name.lower(), by_lower_case, n=1):
-        return f"Did you mean {by_lower_case[near[0]]!r}?"
-    return f"Known are: {', '.join(known[:20])}{', ...' if len(known) > 20 else '.'}"
 
 
 class _Translator:
@@ -155,8 +149,8 @@ class _Translator:
         """A node as it was typed: Python's own names are normalised, so µ would become μ."""
         return self._source[node.col_offset : node.end_col_offset].decode()
 
-    def _number(self, value: object, complaint: str) -> Program:
-        if not isinstance(value, Real) or not abs(value) <= sys.float_info.max:
+    def _number(self, value: float, complaint: str) -> Program:
+        if not (isinstance(value, Real) and -sys.float_info.max <= value <= sys.float_info.max):
             raise refusal(self._text, complaint)
         return [Order(Op.CONSTANT, float(value))]
 
@@ -170,7 +164,7 @@ class _Translator:
             raise refusal(self._text, f"names a function without calling it. Write {_USAGE[name]}.")
         if name == "t":
             raise refusal(self._text, "is evaluated once, so it cannot use the time t.")
-        hint = _hint(name, [*self._variables, *map(str, self._parameters)])
+        hint = suggestion(name, [*self._variables, *map(str, self._parameters)])
         raise refusal(self._text, f"uses the unknown name {name!r}. {hint}")
 
     def _apply(self, op: Op, arguments: list[ast.expr], depth: int, pending: int) -> Program:
@@ -212,4 +206,5 @@ class _Translator:
                 return self._apply(_STEPS[mode], arguments[:-1], depth, pending)
         if name in _USAGE:
             raise refusal(self._text, f"gives {name} the wrong arguments. Write {_USAGE[name]}.")
-        raise refusal(self._text, f"uses the unknown function {name!r}. {_hint(name, [*_USAGE])}")
+        hint = suggestion(name, _USAGE)
+        raise refusal(self._text, f"uses the unknown function {name!r}. {hint}")
