@@ -37,6 +37,7 @@ from linkwork.model.joints.kinds import (
 from linkwork.model.joints.radial import AngleLimit, ConeTwist, Distance
 from linkwork.model.joints.reaction import Reaction
 from linkwork.model.joints.softness import Softness
+from linkwork.model.joints.tendon import Tendon
 from linkwork.model.pose import Pose
 from linkwork.model.reports import Event
 from linkwork.model.settings import Realtime
@@ -88,6 +89,7 @@ __all__ = [
     "Sphere",
     "Spherical",
     "Spring",
+    "Tendon",
     "Torque",
     "TorsionSpring",
     "Universal",

@@ -19,7 +19,8 @@ __all__ = ["Loaded", "load", "load_into", "save"]
 T = TypeVar("T")
 
 _YAML = "linkwork.formats.yaml.reader"
-_READERS = {".yaml": _YAML, ".yml": _YAML}
+_ROBOT = "linkwork.formats.robots.reader"
+_READERS = dict.fromkeys((".urdf", ".xacro", ".xml", ".mjcf"), _ROBOT)
 
 
 def load(path: str | os.PathLike[str], **options: Any) -> World:

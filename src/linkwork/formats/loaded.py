@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
+from linkwork.model.articulation.articulation import Articulation
+from linkwork.model.articulation.keyframe import Keyframe
 from linkwork.model.bodies.body import Body
 from linkwork.model.forces.loads import Load
 from linkwork.model.forces.springs import Elastic
@@ -15,11 +16,12 @@ class Loaded:
     """What `World.load` added: `bodies`, `joints` and `forces`, by their names in the world.
 
     `articulation` is the file's tree of reduced joints, or None. `ignored` says what the file
-    holds that the world did not take, such as its gravity.
+    holds that the world did not take, such as its gravity. `keyframes` are the states that it names.
     """
 
     bodies: Mapping[str, Body]
     joints: Mapping[str, Joint]
-    articulation: Any = None
+    articulation: Articulation | None = None
     ignored: tuple[str, ...] = ()
     forces: Mapping[str, Elastic | Load] = field(default_factory=dict)
+    keyframes: Mapping[str, Keyframe] = field(default_factory=dict)

@@ -46,3 +46,4 @@ class RunSettings:
     end_time: float | None = None
     step: float | None = None
     output_step: float | None = None
+    ignored: tuple[str, ...] = ()  # what the file holds and the world does not

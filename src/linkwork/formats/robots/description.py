@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -11,12 +10,11 @@ import numpy as np
 from linkwork.formats.robots.xml import Element
 from linkwork.kernels.algebra.rotations import ORIGIN, Frame, Quat, axes_of, exponential
 from linkwork.kernels.algebra.vectors import ZERO, Vec3
+from linkwork.model.articulation.actuators import ForceLaw
 from linkwork.model.bodies.shapes import Shape
 from linkwork.model.joints import kinds, placing
 from linkwork.model.joints.joint import Joint
 from linkwork.model.pose import Array
-
-UNLIMITED = (-math.inf, math.inf)
 
 
 class Mass(NamedTuple):
@@ -90,16 +88,13 @@ class Gearing:
 
 
 class Actuation(NamedTuple):
-    """An `Actuator`, on joints that are yet to be made."""
+    """An actuator, on joints that are yet to be made."""
 
     name: str
     source: Element
     link: Link | None  # whose articulation lists it
     gears: dict[Mount | Gearing, float]
-    gain: Vec3
-    bias: Vec3
-    control_range: tuple[float, float]
-    force_range: tuple[float, float]
+    law: ForceLaw
     damping_ratio: float  # if not zero, the bias's last part follows from it and the inertia
 
 
@@ -152,6 +147,13 @@ class Robot:
     gravity: Vec3 | None = None
     step: float | None = None
     notes: Notes = field(default_factory=Notes)
+
+    def roots(self) -> dict[Link, Link]:
+        """The root of each link's tree."""
+        roots: dict[Link, Link] = {}
+        for link in self.links:
+            roots[link] = roots[link.parent] if link.parent else link
+        return roots
 
 
 class Names:

@@ -172,7 +172,9 @@ class _Reader:
     def _joint(self, element: Element, links: dict[str, Link]) -> Link:
         """Hang the child from its parent, and give it."""
         mount = Mount(element.text("name"), element, KINDS[element.word("type", KINDS)])
-        parent, child = (element.need(end).lookup("link", links, "link") for end in ("parent", "child"))
+        parent, child = (
+            element.need(end).lookup("link", links, "link") for end in ("parent", "child")
+        )
         if child.mount:
             raise element.error(
                 f"{child.source} is the child of both {child.mount.source} (line "
@@ -228,7 +230,10 @@ class _Reader:
                 reason = "both must have one coordinate" if leader else "there is no such joint"
                 self._notes.physics(mimic, f"{follower.source} does not mimic {name!r}: {reason}")
             else:
-                law = {"ratio": mimic.number("multiplier", 1.0), "offset": mimic.number("offset", 0)}
+                law = {
+                    "ratio": mimic.number("multiplier", 1.0),
+                    "offset": mimic.number("offset", 0),
+                }
                 name = self._joint_names.fresh(f"{follower.name}_mimic")
                 gearings[follower] = Gearing(name, mimic, Coupling, leader, follower, law)
         self.robot.gearings = list(gearings.values())
@@ -246,7 +251,9 @@ def _start_followers(waiting: dict[Mount, Gearing]) -> None:
             names = checks.listing(mount.name for mount in chain)
             raise chain[follower].source.error(f"the joints {names} mimic in a cycle. Free one.")
         for mount, gearing in reversed(chain.items()):
-            mount.start = gearing.options["ratio"] * gearing.leader.start + gearing.options["offset"]
+            mount.start = (
+                gearing.options["ratio"] * gearing.leader.start + gearing.options["offset"]
+            )
 
 
 def _origin(element: Element) -> Frame:

@@ -214,7 +214,9 @@ def read(path: Path) -> Element:
     try:
         parser.Parse(_REMARK.sub(blank, read_text(path)), True)
     except expat.ExpatError as error:
-        inside = f", inside {tree.open[depth - 1]} of line {tree.open[depth - 1].line}" if depth else ""
+        inside = (
+            f", inside {tree.open[depth - 1]} of line {tree.open[depth - 1].line}" if depth else ""
+        )
         message = f"this is not well-formed XML: {expat.ErrorString(error.code)}{inside}."
         raise refusal(path, error.lineno, message) from None
     return tree.open[0]

@@ -27,6 +27,7 @@ _LONGEST_PLAIN_KEY = 200  # characters; YAML looks only so far ahead for a key's
 def write(world: World, path: Path) -> None:
     held = contents.describe(world, path.parent)
     run = asdict(world._settings)
+    del run["ignored"]
     model = {
         "format_version": FORMAT_VERSION,
         "model": run.pop("name") or path.stem,

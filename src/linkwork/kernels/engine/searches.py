@@ -71,7 +71,14 @@ class Conditions:
 
     def _add_coupling(self, row: int, joint: Any) -> None:
         taps = [(tap.joint, tap.direction) for tap in (joint.leader, joint.follower)]
-        if all(self._is_known(self._tables.joints.records[tapped]) for tapped, _ in taps):
+        if not all(self._is_known(self._tables.joints.records[tapped]) for tapped, _ in taps):
+            return
+        if not joint.fixed:  # a tendon asks only for its limits
+            axis = self._tables.axes.records[joint.axes[Direction.RADIAL]]
+            if axis.lower > -math.inf or axis.upper < math.inf:
+                self.rows.append((row, Direction.RADIAL))
+                self.dofs |= self._movers(*taps[0]) | self._movers(*taps[1])
+        else:
             self.rows.append((row, Direction.RADIAL))
             self.geared.append(self._movers(*taps[0]) | self._movers(*taps[1]))
             self.dofs |= self.geared[-1]

@@ -68,7 +68,9 @@ def _descend(search: Search, tree: Tree, world: World, patience: float, iteratio
         iterations, search.iterations = iterations - 1, search.iterations + 1
         write_positions(tree, search.accepted)
         find_step(search, tree, search.damping**2 + gain * search.cost)
-        take_step(search, tree, longest * max(1.0, 0.0 if search.looped else math.sqrt(search.cost)))
+        take_step(
+            search, tree, longest * max(1.0, 0.0 if search.looped else math.sqrt(search.cost))
+        )
         close(search, tree, world)
         left = _merit(search) / merit
         if left < 1.0 and (_arrived(search) or not arrived):

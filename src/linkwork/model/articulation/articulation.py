@@ -11,7 +11,7 @@ from linkwork.kernels.engine.searches import SearchMemory
 from linkwork.kernels.engine.tree_memory import RefusedError
 from linkwork.kernels.records.world import DriveKind
 from linkwork.model import checks
-from linkwork.model.articulation.dynamics import Dynamics
+from linkwork.model.articulation.actuators import Actuated
 from linkwork.model.articulation.goals import checked_aim, refuse_open_loops
 from linkwork.model.bodies.body import Body
 from linkwork.model.joints.joint import Joint
@@ -41,7 +41,7 @@ class IKResult(NamedTuple):
     iterations: int
 
 
-class Articulation(Dynamics):
+class Articulation(Actuated):
     """Bodies that reduced joints tie into a tree, simulated in the joints' coordinates.
 
     `World.articulate`, `World.articulations` and `Joint.articulation` give one. When a joint

@@ -11,6 +11,7 @@ from linkwork.kernels.engine.tree_memory import TreeMemory
 from linkwork.kernels.engine.trees import Grove
 from linkwork.model import checks
 from linkwork.model.articulation import reducing
+from linkwork.model.articulation.actuators import Control
 from linkwork.model.articulation.articulation import Articulation
 from linkwork.model.articulation.spanning import is_dynamic, spanning_tree
 from linkwork.model.articulation.structure import Structure
@@ -46,6 +47,8 @@ class ArticulationTable:
         self._by_grove: dict[Grove, Articulation] = {}
         self.root_efforts: dict[int, RootEffort] = {}  # by the body's row
         self.massless: dict[Body, None] = {}  # the dynamic bodies that have no mass
+        self.controls: Registry[Control] = Registry("actuator")
+        self.control_edition = 0  # rises when an articulation has to gather its actuators again
         self._engine.check_trees = self._check
 
     def _catch_up(self) -> None:

@@ -45,9 +45,13 @@ def _hull(who: object, points: Array) -> Solid:
     centre = volumes @ sums / (4 * volume)
     terms = np.concatenate((corners, sums[:, None]), axis=1)
     second = np.einsum("f,fki,fkj->ij", volumes, terms, terms) / 20
-    second = second / volume - np.outer(centre, centre)
-    gyration = Mat3(*[Vec3(*row) for row in (np.trace(second) * np.eye(3) - second).tolist()])
-    return Solid(volume, Vec3(*(inside + centre).tolist()), gyration)
+    return solid_of(volume, inside + centre, second / volume - np.outer(centre, centre))
+
+
+def solid_of(volume: float, centre: Array, spread: Array) -> Solid:
+    """From the mean of x x' about the centre."""
+    gyration = Mat3(*[Vec3(*row) for row in (np.trace(spread) * np.eye(3) - spread).tolist()])
+    return Solid(volume, Vec3(*centre.tolist()), gyration)
 
 
 def _color(who: object, name: str, value: Any) -> str | tuple[float, ...] | None:
@@ -245,16 +249,22 @@ class Mesh(Shape):
 
     @cached_property
     def _solid(self) -> Solid:
-        import trimesh
+        return _hull(f"Mesh {str(self.path)!r}", read_triangles(self.path)[0] * self.scale)
 
-        who = f"Mesh {str(self.path)!r}"
-        try:
-            vertices = np.asarray(trimesh.load_mesh(str(self.path)).vertices)
-        except Exception as error:  # each of trimesh's readers fails in its own way
-            raise ModelError(f"{who} cannot be read: {error}") from error
-        if len(vertices) < 4 or not np.isfinite(vertices).all():
-            raise ModelError(f"{who} holds no solid. Check the file, or state the body's inertia.")
-        return _hull(who, vertices * self.scale)
+
+def read_triangles(path: str | os.PathLike[str]) -> tuple[Array, Any]:
+    """The vertices in a mesh file, and the indices of each face's three."""
+    import trimesh
+
+    who = f"Mesh {str(path)!r}"
+    try:
+        mesh = trimesh.load_mesh(str(path), process=False)
+        vertices, faces = np.asarray(mesh.vertices), np.asarray(mesh.faces)
+    except Exception as error:  # each of trimesh's readers fails in its own way
+        raise ModelError(f"{who} cannot be read: {error}") from error
+    if len(vertices) < 4 or not np.isfinite(vertices).all():
+        raise ModelError(f"{who} holds no solid. Check the file, or state the body's inertia.")
+    return vertices, faces
 
 
 def checked_shapes(who: object, shapes: Any) -> tuple[Shape, ...]:

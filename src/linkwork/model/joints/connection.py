@@ -230,4 +230,5 @@ _AXIS_OPTIONS = (
     "friction",
     "damping",
     "armature",
+    "rest",
 )

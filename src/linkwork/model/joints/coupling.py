@@ -39,11 +39,13 @@ class Coupling(Joint):
         offset: float = 0.0,
         **options: Unpack[CommonOptions],
     ) -> None:
-        self._row, self._name = UNADDED, checked_name("Coupling", options.get("name"))
+        self._tie(leader, follower, {**options, "ratio": ratio, "offset": offset})
+
+    def _tie(self, leader: Any, follower: Any, given: dict[str, Any]) -> None:
+        self._row, self._name = UNADDED, checked_name(type(self).__name__, given.get("name"))
         self._taps = a, b = self._tap("leader", leader), self._tap("follower", follower)
         if a == b:
             raise ModelError(f"{self} ties {a} to itself. Give two different directions.")
-        given = {**options, "ratio": ratio, "offset": offset}
         record = self._begin(a._joint._child, b._joint._child, given)
         record.leader, record.follower = (a._joint._row, a._index), (b._joint._row, b._index)
         self._configure(given)
@@ -56,6 +58,8 @@ class Coupling(Joint):
         side._joint._engine()
         if side.fixed:
             raise ModelError(f"{self}: its {role}, {side}, is fixed. Couple two free directions.")
+        if isinstance(side._joint, Coupling):
+            raise ModelError(f"{self}: its {role} is {side._joint}. {side._joint._how_to_free()}")
         return side
 
     def _check_motions(self) -> None:

@@ -70,6 +70,21 @@ class Effort(Option[float]):
             on._joint._tune_axis(on._index).effort = value
 
 
+class Springiness(Option[float]):
+    """A part of a free direction's spring. On a fixed one, that spring is the joint's softness."""
+
+    def read(self, on: Direction) -> float:
+        axis = on._joint._axis(on._index)
+        value: float = axis.spring.stiffness if self.name == "stiffness" else axis.rest
+        return 0.0 if on.fixed else value
+
+    def write(self, on: Direction, value: float) -> None:
+        if value != self.read(on):
+            axis = on._joint._edit_axis(on._index)
+            setattr(axis.spring if self.name == "stiffness" else axis, self._field, value)
+            on._joint._tidy_axis(on._index)
+
+
 class Limits(Option[tuple[float, float]]):
     def read(self, on: Direction) -> tuple[float, float]:
         axis = on._joint._axis(on._index)
@@ -86,7 +101,7 @@ class Limits(Option[tuple[float, float]]):
 def checked_range(who: object, name: str, value: Any, radial: int) -> tuple[float, float]:
     """Limits that a coordinate of this kind can keep."""
     lower, upper = checks.interval(who, name, value)
-    if radial != Radial.NONE and (upper <= 0.0 or -math.inf < lower < 0.0):
+    if radial in (Radial.LENGTH, Radial.CONE) and (upper <= 0.0 or -math.inf < lower < 0.0):
         raise checks.refusal(who, name, "a range with lo >= 0 and hi > 0", value)
     if radial == Radial.CONE and (lower >= math.pi or math.pi < upper < math.inf):
         raise checks.refusal(who, name, "within pi", value, "Angles are in radians.")
@@ -156,6 +171,10 @@ class Direction:
     effort = Effort(checks.finite, 0.0, "A force that acts until it is reassigned [N or N m].")
     friction_force = Option(checks.non_negative, 0.0, "Dry friction [N or N m].", "friction")
     damping = Option(checks.non_negative, 0.0, "Viscous friction [N s/m or N m s/rad].")
+    stiffness = Springiness(checks.non_negative, 0.0, "Of a spring along it [N/m or N m/rad].")
+    rest_position = Springiness(
+        checks.finite, 0.0, "Where that spring is slack [m or rad].", "rest"
+    )
     armature = Option(checks.non_negative, 0.0, "Added inertia, as of a rotor [kg or kg m^2].")
     max_effort = Option(checks.cap, math.inf, "A cap on effort and drive together [N or N m].")
     max_velocity = Option(checks.threshold, math.inf, "A rigid cap on the speed [m/s or rad/s].")
@@ -179,7 +198,7 @@ class Direction:
         found, seen = [self], {self}
         for on in found:
             for coupling in on._joint._extras.couplings:
-                if coupling.enabled and on in coupling._taps:
+                if coupling._FIXED and coupling.enabled and on in coupling._taps:
                     found += [tap for tap in coupling._taps if tap not in seen]
                     seen.update(coupling._taps)
         return found

@@ -52,6 +52,8 @@ class JointOptions(Placing, CommonOptions, total=False):
     effort: float | Mapping[str, float]
     friction_force: float | Mapping[str, float]
     damping: float | Mapping[str, float]
+    stiffness: float | Mapping[str, float]
+    rest_position: float | Mapping[str, float]
     armature: float | Mapping[str, float]
     max_effort: float | Mapping[str, float]
     max_velocity: float | Mapping[str, float]
@@ -112,6 +114,8 @@ class Joint(Connection):
     effort = Spread(shared=False)
     friction_force = Spread(shared=True)
     damping = Spread(shared=True)
+    stiffness = Spread(shared=True)
+    rest_position = Spread(shared=False)
     armature = Spread(shared=True)
     max_effort = Spread(shared=True)
     max_velocity = Spread(shared=True)
@@ -251,10 +255,14 @@ class Joint(Connection):
         record.hardening = 1.0
         springs = gains(self._extras.softness, self._softened_by("softness"))
         for index in range(len(Index)):
-            if index in springs or self._axis(index).spring.stiffness:
+            if index in springs or (
+                record.fixed >> index & 1 and self._axis(index).spring.stiffness
+            ):
                 axis = self._edit_axis(index)
                 axis.spring = springs.get(index, RIGID)
-                axis.rest = record.radial_value if index == Index.RADIAL else 0.0
+                axis.rest = (
+                    record.radial_value if index == Index.RADIAL and index in springs else 0.0
+                )
                 self._tidy_axis(index)
             if Direction(self, index).limits != UNLIMITED:
                 self._soften_stop(index)

@@ -5,7 +5,6 @@ import math
 from typing import NamedTuple
 
 from linkwork.formats.robots.description import (
-    UNLIMITED,
     Actuation,
     Gearing,
     Link,
@@ -20,7 +19,8 @@ from linkwork.formats.robots.mjcf.tendons import Cord, Tendons
 from linkwork.formats.robots.mjcf.vocabulary import ACTUATORS, LINEAR_ACTUATORS
 from linkwork.formats.robots.xml import Element
 from linkwork.kernels.algebra.vectors import ZERO, Vec3, X
-from linkwork.model.articulation.actuators import is_stable
+from linkwork.model.articulation.actuators import ForceLaw
+from linkwork.model.joints.direction import UNLIMITED
 
 PARAMETERS = 10  # how many numbers gainprm and biasprm may have
 _INPUTS = {"pid": 2, "orientation": 3}  # how many controls they take, unless `input` says
@@ -71,7 +71,9 @@ def _shortcut(element: Element, donor: Law | None) -> Law:
     kp = element.number("kp", gain.x)
     damping = -element.amount("kv") if element.has("kv") else element.number("dampratio", bias.z)
     lags = element.amount("timeconst", float(bool(donor and donor.dynamics != "none")))
-    return Law("fixed", "affine", "filterexact" if lags else "none", X * kp, Vec3(0.0, -kp, damping))
+    return Law(
+        "fixed", "affine", "filterexact" if lags else "none", X * kp, Vec3(0.0, -kp, damping)
+    )
 
 
 class Actuators:
@@ -91,14 +93,14 @@ class Actuators:
             more = [first._replace(name=names.fresh(first.name)) for _ in range(count - 1)]
             robot.actuations += [first, *more]
         for servos in self._servos.values():
-            if len(servos) > 1 and any(servo.force_range != UNLIMITED for servo in servos):
+            if len(servos) > 1 and any(servo.law.force_range != UNLIMITED for servo in servos):
                 text = "the force ranges of servos on one joint are added, and cap them together"
                 self._notes.physics(servos[-1].source, text)
 
     def _actuation(self, element: Element, name: str) -> Actuation:
         document, law = self._document, _law(element)
         link, cord = self._target(element)
-        idle = Actuation(name, element, link, {}, ZERO, ZERO, UNLIMITED, UNLIMITED, 0.0)
+        idle = Actuation(name, element, link, {}, ForceLaw(ZERO), 0.0)
         if reason := _obstacle(element, law, cord):
             self._notes.physics(element, f"the actuator {name!r} does nothing: {reason}")
             return idle
@@ -107,7 +109,7 @@ class Actuators:
         ratio = bias.z if bias.z > 0.0 and gain.x == -bias.y else 0.0
         bias = Vec3(bias.x, bias.y, 0.0) if ratio else bias
         gear = element.leading("gear", (1.0, *ZERO, 0.0, 0.0))[0]
-        servo = any((*gain[1:], *bias[1:]))
+        servo = ForceLaw(gain, bias).feeds_back
         rotor = any(element.series("damping") + element.series("armature"))
         gears: dict[Mount | Gearing, float] = {m: gear * c for m, c in cord.terms.items()}
         if servo or rotor or (cord.element.tag == "fixed" and self._tendons.is_capped(cord)):
@@ -120,7 +122,7 @@ class Actuators:
             else:
                 reason = "only a plain motor can pull a tendon of more than two joints"
         controls = self._control_range(element, cord, gain.x == -bias.y)
-        if not reason and not is_stable(gain, bias, controls):
+        if not reason and not ForceLaw(gain, bias, controls).stable:
             reason = "its stiffness or its damping can be negative"
         if reason:
             self._notes.physics(element, f"the actuator {name!r} does nothing: {reason}")
@@ -134,7 +136,9 @@ class Actuators:
         if servo and math.isinf(forces[0]) != math.isinf(forces[1]):
             self._notes.physics(element, f"the one-sided forcerange of {name!r} does not cap it")
             forces = UNLIMITED
-        actuation = Actuation(name, element, link, gears, gain, bias, controls, forces, ratio)
+        actuation = Actuation(
+            name, element, link, gears, ForceLaw(gain, bias, controls, forces), ratio
+        )
         if servo:
             self._servos.setdefault(next(iter(gears)), []).append(actuation)
         return actuation
@@ -146,7 +150,9 @@ class Actuators:
             if element.has(attribute):
                 link = element.lookup(attribute, bodies.joints, "joint")
                 assert link.mount
-                return link, Cord(link.mount.source, link, {link.mount: 1.0} if link.mount.scalar else {})
+                return link, Cord(
+                    link.mount.source, link, {link.mount: 1.0} if link.mount.scalar else {}
+                )
         if element.has("tendon"):
             cord = element.lookup("tendon", self._tendons.named, "tendon")
             return cord.link, cord

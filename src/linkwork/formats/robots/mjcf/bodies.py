@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from linkwork.formats.robots.description import (
-    UNLIMITED,
     Anchor,
     Link,
     Mass,
@@ -27,6 +26,7 @@ from linkwork.kernels.algebra.vectors import Vec3, Z
 from linkwork.model.bodies.mass import is_possible
 from linkwork.model.bodies.table import GROUND
 from linkwork.model.joints import kinds
+from linkwork.model.joints.direction import UNLIMITED
 from linkwork.model.joints.joint import Joint
 from linkwork.model.joints.radial import ConeTwist
 

@@ -5,13 +5,14 @@ import os
 from pathlib import Path
 
 from linkwork.formats.robots import xml
-from linkwork.formats.robots.description import UNLIMITED, Notes
+from linkwork.formats.robots.description import Notes
 from linkwork.formats.robots.mjcf import vocabulary
 from linkwork.formats.robots.paths import Packages
 from linkwork.formats.robots.xml import Element
 from linkwork.kernels.algebra.rotations import UNTURNED, Frame, Quat, exponential, orientation_of
 from linkwork.kernels.algebra.vectors import ZERO, Mat3, Vec3, X, Y, Z, cross, norm
 from linkwork.model import checks
+from linkwork.model.joints.direction import UNLIMITED
 
 MOST_INCLUDES = 1000
 MAIN = "main"

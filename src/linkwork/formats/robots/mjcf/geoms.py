@@ -172,8 +172,8 @@ def _primitive(kind: str, size: Vec3, **options: Any) -> Shape:
 def _solid(kind: str, size: Vec3) -> Solid:
     if kind != "ellipsoid":
         return _primitive(kind, size)._solid
-    volume, squares = 4 / 3 * np.pi * size.x * size.y * size.z, np.square(size)
-    return Solid(volume, np.zeros(3), np.diag(volume * (squares.sum() - squares) / 5))
+    x, y, z = size * size
+    return Solid(4 / 3 * np.pi * size.x * size.y * size.z, ZERO, Vec3(y + z, x + z, x + y) / 5)
 
 
 def _shell(kind: str, size: Vec3) -> Solid:
@@ -181,6 +181,6 @@ def _shell(kind: str, size: Vec3) -> Solid:
     step = SKIN * min(part for part in size[: SIZES[kind]] if part > 0.0)
     growth = Vec3(step, 0.0, 0.0) if kind == "capsule" else Vec3(step, step, step)
     solids = [_solid(kind, size + growth * float(k)) for k in (-2, -1, 1, 2)]
-    weights = np.array((1.0, -8.0, 8.0, -1.0)) / (12 * step)
-    area = float(weights @ [solid.volume for solid in solids])
-    return Solid(area, np.zeros(3), np.tensordot(weights, [solid.inertia for solid in solids], 1))
+    parts = np.array((1.0, -8.0, 8.0, -1.0)) * [solid.volume for solid in solids] / (12 * step)
+    gyration = parts @ np.array([solid.gyration for solid in solids]) / parts.sum()
+    return Solid(float(parts.sum()), ZERO, Vec3(*gyration.tolist()))

@@ -21,7 +21,9 @@ def read(document: Document, robot: Robot, bodies: Bodies) -> None:
     drawn = [_drawn(link) for link in bodies.movers]
     still = [(0.0,) * {1: 1, 4: 3, 7: 6}[len(position)] for position in drawn]
     for key in keys:
-        parts = zip(bodies.movers, _split(key, "qpos", drawn), _split(key, "qvel", still), strict=True)
+        parts = zip(
+            bodies.movers, _split(key, "qpos", drawn), _split(key, "qvel", still), strict=True
+        )
         with key.blamed():
             states = {link: _state(key, position, velocity) for link, position, velocity in parts}
             positions = _split(key, "mpos", [link.placement.position for link in mocaps])

@@ -12,7 +12,7 @@ from linkwork.formats.robots.xml import Element
 from linkwork.kernels.algebra.rotations import UNTURNED, Frame, axes_of, inverse
 from linkwork.kernels.algebra.vectors import ONES, ZERO
 from linkwork.model import checks
-from linkwork.model.bodies.shapes import ConvexHull, Mesh, Shape, Solid, read_triangles
+from linkwork.model.bodies.shapes import ConvexHull, Mesh, Shape, Solid, read_triangles, solid_of
 from linkwork.model.pose import Array, Pose
 
 
@@ -87,7 +87,9 @@ def _hull_faces(vertices: Array) -> Any:
     try:
         return Hull(vertices).simplices
     except QhullError:
-        raise ModelError("the mesh is flat, so it has no volume. Give it inertia='shell'.") from None
+        raise ModelError(
+            "the mesh is flat, so it has no volume. Give it inertia='shell'."
+        ) from None
 
 
 def _integrated(corners: Array, rule: str) -> Solid:
@@ -112,4 +114,4 @@ def _integrated(corners: Array, rule: str) -> Solid:
     weights, arms = sizes(centre), corners - centre
     terms = np.concatenate((arms, arms.sum(axis=1, keepdims=True)), axis=1)
     second = np.einsum("f,fki,fkj->ij", weights, terms, terms) / (12 if rule == "shell" else 20)
-    return Solid(float(weights.sum()), centre, np.trace(second) * np.eye(3) - second)
+    return solid_of(float(weights.sum()), centre, second / weights.sum())

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from linkwork.formats.robots.description import UNLIMITED
 from linkwork.formats.robots.mjcf.document import Document
 from linkwork.formats.robots.xml import Element
+from linkwork.model.joints.direction import UNLIMITED
 
 
 def add_passive(

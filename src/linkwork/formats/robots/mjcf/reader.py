@@ -1,6 +1,6 @@
 """Reads the sections of an MJCF file in the order in which they name each other."""
 
-from linkwork.formats.robots.description import Link, Robot
+from linkwork.formats.robots.description import Robot
 from linkwork.formats.robots.mjcf import equalities, keyframes
 from linkwork.formats.robots.mjcf.actuators import Actuators
 from linkwork.formats.robots.mjcf.bodies import Bodies
@@ -43,14 +43,10 @@ def _options(document: Document, robot: Robot) -> None:
 
 def _release_roots(robot: Robot, lifts: bool) -> None:
     """A plain free joint needs no joint here, and neither does a body that never moves."""
-    roots: dict[Link, Link] = {}
-    moving: set[Link] = set()
-    for link in robot.links:
-        root = roots[link] = roots[link.parent] if link.parent else link
-        link.lift *= lifts
-        if not link.mount or link.mount.kind is not Fixed:
-            moving.add(root)
+    roots = robot.roots()
+    moving = {roots[link] for link in roots if not link.mount or link.mount.kind is not Fixed}
     for link, root in roots.items():
+        link.lift *= lifts
         if link is root and link.mount:
             if root not in moving:
                 link.mount, link.kind = None, "static"

@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
-from linkwork.formats.robots.description import UNLIMITED, Gearing, Link, Mount, Robot
+from linkwork.formats.robots.description import Gearing, Link, Mount, Robot
 from linkwork.formats.robots.mjcf.bodies import Bodies
 from linkwork.formats.robots.mjcf.document import Document
 from linkwork.formats.robots.mjcf.passive import add_passive, cap_effort
 from linkwork.formats.robots.xml import Element
+from linkwork.model.joints.direction import UNLIMITED
 from linkwork.model.joints.tendon import Tendon
 
 Sum = dict[Mount, float]  # a coefficient for each joint
@@ -54,7 +55,10 @@ class Tendons:
         return self._rows[element], second
 
     def is_capped(self, cord: Cord) -> bool:
-        return self._document.bounds(cord.element, "actuatorfrcrange", "actuatorfrclimited") != UNLIMITED
+        return (
+            self._document.bounds(cord.element, "actuatorfrcrange", "actuatorfrclimited")
+            != UNLIMITED
+        )
 
     def _add_passive(self, cord: Cord) -> None:
         document, element = self._document, cord.element

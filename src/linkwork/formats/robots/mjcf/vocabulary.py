@@ -23,7 +23,10 @@ _INSIDE = "body frame geom site"
 # For each element: the attributes and the children that are read, or that only serve contacts,
 # looks or MuJoCo's own solver.
 _KNOWN = {
-    "mujoco": ("model", "compiler option default asset worldbody tendon equality actuator keyframe"),
+    "mujoco": (
+        "model",
+        "compiler option default asset worldbody tendon equality actuator keyframe",
+    ),
     "compiler": (
         """angle eulerseq coordinate autolimits boundmass boundinertia settotalmass balanceinertia
         inertiafromgeom inertiagrouprange meshdir assetdir texturedir strippath fitaabb alignfree

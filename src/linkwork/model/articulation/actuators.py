@@ -1,0 +1,235 @@
+"""Actuators: an articulation's `controls`, and the efforts and drives that they set.
+
+An actuator has a length l = sum(gear * position) over its directions, and for a control u the force
+
+    f = clamp((g0 + g1 l + g2 l') u + b0 + b1 l + b2 l'),
+
+of which each direction gets its gear's multiple. For a given u that is a `Drive` and an effort, so
+the feedback acts inside the step and controls cost nothing there.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from linkwork.errors import ModelError
+from linkwork.kernels.algebra.vectors import ZERO, Vec3, X
+from linkwork.kernels.records.world import DriveKind
+from linkwork.kernels.trees.arguments import LARGEST
+from linkwork.model import checks
+from linkwork.model.articulation.dynamics import Dynamics
+from linkwork.model.bodies.body import Body, checked_body
+from linkwork.model.handles import UNADDED, Handle
+from linkwork.model.joints.direction import OPTIONS, UNLIMITED, Direction
+from linkwork.model.joints.drives import Drive
+from linkwork.model.pose import Array, Vector, frozen
+
+if TYPE_CHECKING:
+    from linkwork.kernels.engine.trees import Grove
+    from linkwork.model.world import World
+
+_SERVO = int(DriveKind.SERVO)
+
+
+class ForceLaw(NamedTuple):
+    gain: Vec3 = X
+    bias: Vec3 = ZERO
+    control_range: tuple[float, float] = UNLIMITED
+    force_range: tuple[float, float] = UNLIMITED
+
+    @property
+    def feeds_back(self) -> bool:
+        return any((*self.gain[1:], *self.bias[1:]))
+
+    @property
+    def stable(self) -> bool:
+        """Whether no control makes its stiffness or its damping negative."""
+        return all(
+            bias + (gain * control if gain else 0.0) <= 0.0
+            for gain, bias in zip(self.gain[1:], self.bias[1:], strict=True)
+            for control in self.control_range
+        )
+
+
+class Control(Handle):
+    """One actuator. It is among the controls of its body's articulation, and goes with that body."""
+
+    __slots__ = ("body", "gears", "law", "value")
+
+    def __init__(
+        self, name: str, body: Body, gears: Sequence[tuple[Direction, float]], law: ForceLaw
+    ) -> None:
+        self._name, self._row, self._world = name, UNADDED, body._world
+        self.body = checked_body(self, "body", body)
+        self.value: Array = np.zeros(1)  # its place in the array of the last `Bank` that took it
+        self.gears = [(on, checks.finite(self, "gear", gear)) for on, gear in gears]
+        self.law = law = ForceLaw(
+            checks.vector(self, "gain", law.gain),
+            checks.vector(self, "bias", law.bias),
+            checks.interval(self, "control_range", law.control_range),
+            checks.interval(self, "force_range", law.force_range),
+        )
+        for on, _ in gears:
+            OPTIONS["effort"].checked(on, 1.0)  # refuses a fixed direction
+        if not law.stable:
+            raise ModelError(f"{self}: its stiffness or damping can be negative. Check its signs.")
+        if law.feeds_back and (len(gears) > 1 or sum(map(math.isinf, law.force_range)) == 1):
+            raise ModelError(
+                f"{self} feeds its state back, so it must act on one direction, such as a "
+                "Tendon's, and its force_range must have both ends or none."
+            )
+        table = self._world._articulations
+        table.controls._check_free(name)
+        table.controls._enter(self)
+        table.control_edition += 1
+        self._row = 0
+        body._link(self)
+
+    def _remove(self) -> None:
+        self._world._articulations.controls._leave(self)
+        self._world._articulations.control_edition += 1
+        self.body._unlink(self)
+        super()._remove()
+
+    def __str__(self) -> str:
+        return f"Actuator {self._name!r}"
+
+
+class Bank:
+    """Some actuators as arrays, from their controls to the `Axis` rows of their directions."""
+
+    def __init__(self, world: World, controls: list[Control]) -> None:
+        self._engine, self.controls = world._engine, controls
+        self.values = np.array([control.value[0] for control in controls])
+        for index, control in enumerate(controls):
+            control.value = self.values[index : index + 1]
+        laws = [control.law for control in controls]
+        self._gain, self._bias, self.ranges, self._forces = (
+            np.reshape([law[part] for law in laws], (-1, width)).T
+            for part, width in enumerate((3, 3, 2, 2))
+        )
+        taps = [
+            (index, on, gear)
+            for index, control in enumerate(controls)
+            for on, gear in control.gears
+            if on._joint.alive and gear
+        ]
+        # The directions that have a servo come first.
+        servos = dict.fromkeys(on for index, on, _ in taps if laws[index].feeds_back)
+        places = {on: place for place, on in enumerate(servos | {on: None for _, on, _ in taps})}
+        self._directions, self._servos = list(places), len(servos)
+        self._joints = np.array([on._joint._row for on in places], np.intp)
+        self._indices = np.array([on._index for on in places], np.intp)
+        gears = np.zeros((len(places), len(controls)))
+        for index, on, gear in taps:
+            gears[places[on], index] += gear
+        feeds_back = np.array([law.feeds_back for law in laws], bool)
+        self._motor_gears = gears * ~feeds_back
+        self._gears = (gears * feeds_back)[: self._servos]
+        self._squares = self._gears**2
+        # A drive's cap is the same both ways, so the middle of a force range becomes an effort.
+        capped = np.isfinite(self._forces).all(axis=0)
+        lower, upper = np.where(capped, self._forces, 0.0)
+        self._middle = self._gears @ (lower + upper) / 2
+        self._cap = np.abs(self._gears) @ (upper - lower) / 2
+        self._cap[self._gears[:, ~capped].any(axis=1)] = math.inf
+
+    def apply(self, values: Array) -> None:
+        """`values` are finite, and one for each actuator."""
+        u = np.minimum(np.maximum(values, self.ranges[0]), self.ranges[1])
+        push, *feedback = self._gain * u + self._bias
+        effort = self._motor_gears @ np.minimum(np.maximum(push, self._forces[0]), self._forces[1])
+        rows = self._rows()
+        self._engine.world.revision += 1
+        axes = self._engine.axes.array
+        if self._servos:
+            effort[: self._servos] += self._set_drives(axes, rows[: self._servos], push, feedback)
+        axes["effort"][rows] = effort
+        self.values[:] = values
+
+    def _set_drives(self, axes: Any, rows: Any, push: Array, feedback: list[Array]) -> Array:
+        """Gives the efforts that go with them."""
+        stiffness, damping = (self._squares @ -part for part in feedback)
+        offset = self._gears @ push - self._middle
+        # k (target - x) + c (target_velocity - v) carries the offset in the first gain that can.
+        springs = stiffness * LARGEST > np.abs(offset)
+        dampers = ~springs & (damping * LARGEST > np.abs(offset))
+        axes["servo"]["stiffness"][rows], axes["servo"]["damping"][rows] = stiffness, damping
+        axes["target"][rows] = offset / np.where(springs, stiffness, math.inf)
+        axes["target_velocity"][rows] = offset / np.where(dampers, damping, math.inf)
+        axes["max_force"][rows], axes["servo"]["per_inertia"][rows] = self._cap, False
+        left = np.where(springs | dampers, 0.0, offset)
+        effort: Array = self._middle + np.minimum(np.maximum(left, -self._cap), self._cap)
+        return effort
+
+    def _rows(self) -> Any:
+        """Of the directions' axes, which are first given an `Axis` or a `Drive` if they lack it."""
+        engine = self._engine
+        rows = engine.joints.array["axes"][self._joints, self._indices]
+        if rows.all() and (engine.axes.array["drive"][rows[: self._servos]] == _SERVO).all():
+            return rows
+        undriven = [on for on in self._directions[: self._servos] if type(on.drive) is not Drive]
+        OPTIONS["drive"].assign(dict.fromkeys(undriven, Drive()))
+        for on in self._directions:
+            on._joint._tune_axis(on._index)
+        return engine.joints.array["axes"][self._joints, self._indices]
+
+
+def assign_controls(values: Mapping[Control, float]) -> None:
+    """Set some actuators of one world, whichever articulations they are in."""
+    if values:
+        world = next(iter(values))._world
+        Bank(world, list(values)).apply(np.array(list(values.values())))
+        world._articulations.control_edition += 1  # other banks no longer hold the values
+
+
+class Actuated(Dynamics):
+    __slots__ = ("_bank", "_bank_key")
+
+    def __init__(self, world: World, grove: Grove) -> None:
+        super().__init__(world, grove)
+        self._bank_key: object = None
+
+    def _actuators(self) -> Bank:
+        memory, table = self._grove.current or self._memory(), self._world._articulations
+        if self._bank_key != (key := (memory, self._world._engine.edition, table.control_edition)):
+            links = {*self.links}
+            own = [control for control in table.controls.values() if control.body in links]
+            self._bank, self._bank_key = Bank(self._world, own), key
+        return self._bank
+
+    @property
+    def actuator_names(self) -> list[str]:
+        """Of the actuators that a model file gave it, in the order of `controls`."""
+        return [control.name for control in self._actuators().controls]
+
+    @property
+    def control_limits(self) -> Array:
+        """A row (lo, hi) for each of `controls`. A control beyond them acts as if it were on them."""
+        return frozen(self._actuators().ranges.T)
+
+    @property
+    def controls(self) -> Array:
+        """An input for each actuator, in that actuator's unit. They act until they are reassigned.
+
+        Assigning overwrites the `effort` of the actuated joints, and the `Drive` of those whose
+        actuators feed back a position or a velocity.
+        """
+        return frozen(self._actuators().values)
+
+    @controls.setter
+    def controls(self, value: Vector) -> None:
+        bank = self._actuators()
+        plain = type(value) is np.ndarray and value.dtype.kind == "f"
+        values = np.asarray(value if plain else checks.numbers(value), np.float64)
+        if values.shape != bank.values.shape or not hasattr(value, "__len__"):
+            wanted = f"{len(bank.values)} numbers, one for each of actuator_names"
+            remedy = "" if bank.controls else "It has no actuators: assign effort or targets."
+            raise checks.refusal(self, "controls", wanted, value, remedy)
+        if not (np.abs(values) < LARGEST).all():
+            raise checks.refusal(self, "controls", f"finite and below {LARGEST:g}", value)
+        bank.apply(values)
