@@ -16,7 +16,7 @@ class Loaded:
     """What `World.load` added: `bodies`, `joints` and `forces`, by their names in the world.
 
     `articulation` is the file's tree of reduced joints, or None. `ignored` says what the file
-    holds that the world did not take, such as its gravity. `keyframes` are the states that it names.
+    holds that the world did not take, such as its gravity. `keyframes` are its named states.
     """
 
     bodies: Mapping[str, Body]

@@ -23,6 +23,9 @@ class Mass(NamedTuple):
     inertia: Array = np.zeros((3, 3))  # about the centre, in the link's axes
 
 
+NO_MASS = Mass()
+
+
 @dataclass(eq=False)
 class Mount:
     """The joint by which a link hangs from its parent."""
@@ -54,7 +57,7 @@ class Link:
     placement: Frame = ORIGIN  # in the parent, as the file draws it
     mount: Mount | None = None  # None on a root that no joint holds
     kind: str = "dynamic"
-    mass: Mass = Mass()
+    mass: Mass = NO_MASS
     shapes: list[Shape] = field(default_factory=list)
     lift: float = 0.0  # the share of its weight that a constant force carries
 

@@ -56,7 +56,7 @@ class ForceLaw(NamedTuple):
 
 
 class Control(Handle):
-    """One actuator. It is among the controls of its body's articulation, and goes with that body."""
+    """One actuator. It is a control of its body's articulation, and goes with that body."""
 
     __slots__ = ("body", "gears", "law", "value")
 
@@ -209,7 +209,7 @@ class Actuated(Dynamics):
 
     @property
     def control_limits(self) -> Array:
-        """A row (lo, hi) for each of `controls`. A control beyond them acts as if it were on them."""
+        """A row (lo, hi) for each of `controls`. A control beyond them acts as one on them."""
         return frozen(self._actuators().ranges.T)
 
     @property

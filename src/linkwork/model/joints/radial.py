@@ -26,8 +26,8 @@ class RopeLimits(Spread):
         record = joint._record()
         if record.fixed and value is not None and not isinstance(value, Mapping):
             checked_range(joint, "limits", value, Radial.LENGTH)
-            joint._relink().fixed = 0
             joint._drop_softness("softness")
+            joint._relink().fixed = 0
         super().__set__(joint, value)
 
 

@@ -1,4 +1,4 @@
-"""Fixed tendons. One over a single joint acts through that joint, and one over two is a `Tendon`."""
+"""Fixed tendons. One over a single joint acts through that joint; one over two is a `Tendon`."""
 
 from typing import NamedTuple
 

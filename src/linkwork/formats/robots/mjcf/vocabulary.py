@@ -89,9 +89,9 @@ _WORDS = {
     for tag, (attributes, children) in _KNOWN.items()
 }
 
-_NO_PHYSICS = frozenset(
-    "size visual statistic custom sensor contact camera light texture skin hfield pair lengthrange "
-    "model".split()
+_NO_PHYSICS = (
+    *("size", "visual", "statistic", "custom", "sensor", "contact", "pair", "lengthrange"),
+    *("camera", "light", "texture", "skin", "hfield", "model"),
 )
 _MACROS = ("attach", "replicate", "composite", "flexcomp")
 _SCALING = ("scale", "massscale")
