@@ -11,7 +11,7 @@ from linkwork.kernels.records.world import BodyKind
 def move_guides(island: Island, elapsed: float) -> None:
     """Put them where they are after this much of the step."""
     world = island.world
-    for node in part(island.nodes, island.dynamic, len(island.nodes)):
+    for node in part(island.nodes, island.movable, len(island.nodes)):
         body = world.bodies[node.body]
         if body.kind == BodyKind.KINEMATIC:
             node.pose = displaced(body.pose, body.twist, elapsed)

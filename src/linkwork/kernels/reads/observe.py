@@ -2,9 +2,11 @@
 
 from linkwork.kernels.algebra.rotations import Wrench
 from linkwork.kernels.algebra.vectors import ZERO, dot
+from linkwork.kernels.islands.matrix import push_impulses
 from linkwork.kernels.jit.declare import kernel, part, run
 from linkwork.kernels.joints.charts import is_angular
-from linkwork.kernels.records.island import SOFT_FREQUENCY, Group, Island
+from linkwork.kernels.joints.tasks import tell_trees
+from linkwork.kernels.records.island import SOFT_FREQUENCY, Group, Island, TreeTask
 
 
 @kernel
@@ -20,6 +22,9 @@ def observe(island: Island) -> None:
     for index in island.joints:
         joint = world.joints[index]
         joint.reaction, joint.bearing_torque, joint.radial_force = Wrench(ZERO, ZERO), ZERO, 0.0
+    if len(island.stands) > 0:
+        push_impulses(island)
+        tell_trees(island, TreeTask.OBSERVE)
     for block in island.blocks:
         joint, forces = world.joints[block.joint], island.rows[block.slot].impulse
         (force, torque), load = joint.reaction, forces @ block.rows

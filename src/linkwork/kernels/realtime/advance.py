@@ -8,7 +8,7 @@ from linkwork.kernels.joints.charts import is_angular
 from linkwork.kernels.joints.gaps import violation
 from linkwork.kernels.realtime.pace import fastest_spin, keep_pace, start_pace
 from linkwork.kernels.realtime.substep import substep
-from linkwork.kernels.records.island import Block, Failure, Group, Island
+from linkwork.kernels.records.island import Block, Failure, Group, Island, TreeTask
 from linkwork.kernels.records.world import Pace
 
 MOST_SUBSTEPS = 2**20  # in one step
@@ -29,11 +29,11 @@ def _set_soft(island: Island, soft: bool) -> None:
 @kernel
 def _cover(island: Island) -> int:
     """Take the substeps of one step, and give the failure if there is one."""
-    dt, given = island.dt, island.world.substeps
+    dt, given = island.dt, island.given
     most = MOST_SUBSTEPS / dt
     if island.looped and not island.pace.soft:
         most = max(TAUT_SUBSTEPS / dt, TAUT_RATE)
-    spin, retry, planned, left, h = fastest_spin(island), 0.0, -1.0, 0, 0.0
+    spin, retry, planned, left, h = fastest_spin(island, TreeTask.GAUGE), 0.0, -1.0, 0, 0.0
     while left > 0 or planned < 0.0:
         if not math.isfinite(spin):
             return Failure.NOT_FINITE
@@ -51,7 +51,7 @@ def _cover(island: Island) -> int:
                 left, h = count, (dt - island.elapsed) / count
             planned = rate
         if substep(island, h):
-            spin, left = fastest_spin(island), left - 1
+            spin, left = fastest_spin(island, TreeTask.GAUGE), left - 1
             if given == 0 and math.isfinite(spin):
                 keep_pace(island, h, spin, retry > need or island.pace.soft)
             retry /= 1.5
@@ -71,6 +71,8 @@ def _reload(island: Island) -> None:
     island.located = False
     for block in island.blocks:
         block.closed = False
+    for law in island.laws:
+        law.closed = False
 
 
 @kernel
@@ -120,7 +122,7 @@ def _harden(island: Island) -> bool:
 @kernel
 def _blame(island: Island, failure: int) -> None:
     """Name the joint with the largest load, or the body that is fastest or not finite."""
-    island.failure, most = failure, -1.0
+    island.failure, island.culprit, most = failure, -island.keeper, -1.0
     if failure == Failure.NO_CONVERGENCE:
         for block in island.blocks:
             load = largest(island.rows[block.slot].force)

@@ -220,6 +220,7 @@ class Law:
     guess: float  # of the velocity at the end of the substep
     lead: float  # the part of `velocity` that the substep resolves
     at_limit: bool
+    closed: bool  # as on a `Block`
     arrived: bool  # it came to a stop during this step
     curve: Curve
 
@@ -269,7 +270,7 @@ class TreeTask(IntEnum):
     UNPARK = 18
     ACCELERATE = 19  # parks
     ACCELERATED = 20  # unparks
-    EXTENT = 21  # raise `extent` to the largest part of qd if `moving`, else of the mode
+    EXTENT = 21  # raise `extent` to the largest part of the mode
     SEED = 22
     STIFFEN = 23  # over a step of `amount`
     ENERGY = 24  # add to `extent`
@@ -350,6 +351,7 @@ class Island:
     system: System
     iterated: bool  # it has a `mesh` instead of a `system`
     mesh: Mesh
+    thin: bool  # a body has next to no inertia about some axis
     looped: bool  # rows may be redundant
 
     size: float  # the longest joint arm
@@ -375,7 +377,6 @@ class Island:
     tree_task: int
     amount: float  # see `TreeTask`
     extent: float
-    moving: bool
     imbalance: float  # rad in this substep, by which the trees' velocity terms are out of date
     contraction: float  # of that from one iteration to the next
     gyroscopic: bool  # a tree has a rotor whose own spin is not followed
