@@ -24,7 +24,9 @@ from linkwork.model.world import World
 
 _PLAIN = re.compile(r"(?!(null|true|false|yes|no|on|off|y|n)$)[a-z_][a-z0-9_]*", re.I | re.ASCII)
 _LONGEST_PLAIN_KEY = 200  # characters; YAML looks only so far ahead for a key's colon
-_EMPTY = dict[str, Any](joint_defaults={}, ground={"shapes": []}, joints={}, forces={})
+_EMPTY = dict[str, Any](
+    joint_defaults={}, ground={"shapes": []}, joints={}, forces={}, articulations={}
+)
 
 
 def write(world: World, path: Path) -> None:
