@@ -45,7 +45,8 @@ from linkwork.model.settings import Realtime
 from linkwork.model.world import World
 
 if _typing.TYPE_CHECKING:
-    from linkwork.formats import Loaded
+    from linkwork import models
+    from linkwork.formats import Keyframe, Loaded
     from linkwork.model.results import Result
 
 __all__ = [
@@ -69,6 +70,7 @@ __all__ = [
     "Generic",
     "IKResult",
     "Joint",
+    "Keyframe",
     "LinkworkError",
     "LinkworkWarning",
     "Loaded",
@@ -98,13 +100,20 @@ __all__ = [
     "Universal",
     "World",
     "load",
+    "models",
 ]
 
 # Names whose modules are imported only when they are used.
-_LAZY = {"Loaded": "linkwork.formats", "Result": "linkwork.model.results"}
+_LAZY = {
+    "Keyframe": "linkwork.formats",
+    "Loaded": "linkwork.formats",
+    "Result": "linkwork.model.results",
+}
 
 
 def __getattr__(name: str) -> _typing.Any:
+    if name == "models":
+        return _importlib.import_module("linkwork.models")
     if name in _LAZY:
         return getattr(_importlib.import_module(_LAZY[name]), name)
     raise AttributeError(f"module 'linkwork' has no attribute {name!r}")

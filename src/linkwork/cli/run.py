@@ -21,7 +21,10 @@ from linkwork.model.world import World
 
 
 def run(
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="The model file.", readable=False)],
+    model: Annotated[
+        Path,
+        typer.Argument(metavar="MODEL", help="A YAML, URDF, xacro or MJCF file.", readable=False),
+    ],
     output: Annotated[
         Path | None,
         typer.Option(
@@ -35,6 +38,19 @@ def run(
         list[str] | None,
         typer.Option("--set", metavar="NAME=VALUE", help="Set a parameter. May be repeated."),
     ] = None,
+    fixed_base: Annotated[
+        bool | None,
+        typer.Option("--fixed-base/--floating-base", help="Fix a robot's base, or set it free."),
+    ] = None,
+    geometry: Annotated[bool, typer.Option(help="Read a robot's shapes and meshes.")] = True,
+    repair_inertia: Annotated[
+        bool, typer.Option("--repair-inertia", help="Mend a robot's impossible inertias.")
+    ] = False,
+    packages: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FOLDER", help="Where ROS packages are. May be repeated."),
+    ] = None,
+    keyframe: Annotated[str | None, typer.Option(help="The MJCF keyframe to start in.")] = None,
 ) -> None:
     """Simulate a model, write its channels as CSV, and print a summary."""
     times = {"end_time": end_time, "step": step, "output_step": output_step}
@@ -43,7 +59,15 @@ def run(
         for name, value in times.items()
         if value is not None
     }
-    options = {"parameters": dict(map(_assignment, assignments))} if assignments else {}
+    stated = {
+        "parameters": dict(map(_assignment, assignments)) if assignments else None,
+        "fixed_base": fixed_base,
+        "geometry": None if geometry else False,
+        "repair_inertia": repair_inertia or None,
+        "packages": packages or None,
+        "keyframe": keyframe,
+    }
+    options = {name: value for name, value in stated.items() if value is not None}
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", LinkworkWarning)
         world = formats.load(model, **options)
@@ -60,7 +84,8 @@ def run(
         say(f"{name}: {summary.headline(world, result, seconds)}")
         notes = [("Note", note) for note in dict.fromkeys(str(w.message) for w in caught)]
         written = ("Wrote", f"{output} ({len(result)} rows, {len(result.channels)} channels)")
-        for label, text in (*summary.findings(world, result), *notes, written):
+        ignored = [("" if i else "Ignored", line) for i, line in enumerate(world._settings.ignored)]
+        for label, text in (*summary.findings(world, result), *ignored, *notes, written):
             say(f"  {label:<18}{text}")
     if failure is not None:
         raise failure

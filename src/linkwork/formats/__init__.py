@@ -12,9 +12,10 @@ from typing import Any, TypeVar
 
 from linkwork.formats.loaded import Loaded
 from linkwork.model import checks
+from linkwork.model.articulation.keyframe import Keyframe
 from linkwork.model.world import World
 
-__all__ = ["Loaded", "load", "load_into", "save"]
+__all__ = ["Keyframe", "Loaded", "load", "load_into", "save"]
 
 T = TypeVar("T")
 

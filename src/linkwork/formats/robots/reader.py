@@ -16,6 +16,7 @@ from linkwork.formats.robots.paths import Packages
 from linkwork.formats.text import refusal
 from linkwork.kernels.algebra.rotations import ORIGIN
 from linkwork.model import checks
+from linkwork.model.bodies.table import GROUND
 from linkwork.model.joints.kinds import Fixed, Generic
 from linkwork.model.pose import Pose, checked_frame
 from linkwork.model.reports import warn
@@ -117,6 +118,11 @@ def _read(path: Path, packages: Packages, parameters: Any, geometry: bool) -> Ro
     if root.tag not in _READERS:
         raise root.error(f"the root is <{root.tag}>, but URDF has <robot>, and MJCF <mujoco>.")
     robot = _READERS[root.tag](root, packages, geometry)
+    for link in robot.links:
+        if link.source.attributes.get("name") == GROUND:
+            robot.notes.add(
+                link.source, f"the name {GROUND!r} is the world's, so this is {link.name!r}"
+            )
     if not geometry:
         robot.notes.add(root, "the shapes are left out, as geometry=False asks")
     return robot

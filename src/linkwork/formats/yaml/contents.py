@@ -6,13 +6,14 @@ from typing import Any
 
 from linkwork.errors import ModelError
 from linkwork.formats.loaded import Loaded
-from linkwork.formats.yaml import articulations, bodies, forces, joints
+from linkwork.formats.yaml import actuators, articulations, bodies, forces, joints
 from linkwork.formats.yaml.connections import FRAMES
 from linkwork.formats.yaml.document import Document, Place
 from linkwork.formats.yaml.values import dotted
 from linkwork.kernels.algebra.rotations import ORIGIN, Frame, rotate
 from linkwork.kernels.algebra.vectors import Vec3
 from linkwork.model import checks
+from linkwork.model.articulation.actuators import assign_controls
 from linkwork.model.articulation.articulation import Articulation
 from linkwork.model.bodies.body import Body
 from linkwork.model.bodies.shapes import Shape
@@ -28,12 +29,14 @@ Contents = dict[str, Any]
 def describe(world: World, folder: Path) -> Contents:
     """The contents of a world, for a file in `folder`."""
     defaults, trees = world.joint_defaults, world.articulations
+    controls = world._articulations.controls
     return {
         "ground": {"shapes": [bodies.shape_entry(shape, folder) for shape in world.ground.shapes]},
         "bodies": {name: bodies.body_entry(body, folder) for name, body in world.bodies.items()},
         "joints": {name: joints.joint_entry(j, defaults) for name, j in world.joints.items()},
         "forces": {name: forces.force_entry(force) for name, force in world.forces.items()},
         "articulations": {name: articulations.articulation_entry(a) for name, a in trees.items()},
+        "actuators": {name: actuators.actuator_entry(c) for name, c in controls.items()},
     }
 
 
@@ -94,6 +97,7 @@ class Builder:
                 force = forces.make_force(self._prefix + name, entry, self._find_body)
                 added.append(world.add_force(force))
         self._articulate(contents["articulations"])
+        self._actuate(contents["actuators"])
         trees = (joint.articulation for joint in self._joints.values() if joint.reduced)
         if shapes := self._shapes(contents.get("ground", {}), ORIGIN, "ground"):
             world.ground.shapes = (*world.ground.shapes, *shapes)
@@ -120,6 +124,19 @@ class Builder:
                 names[arm] = self._prefix + name
                 articulations.configure(arm, entries[name], self._find_body)
         self._world._articulations.name_all(names)
+
+    def _actuate(self, entries: Mapping[str, Any]) -> None:
+        """The efforts and drives of a saved actuator are in its joints' entries already."""
+        new = {}
+        for name, entry in entries.items():
+            self._place = "actuators", name
+            with self._document.blame(*self._place):
+                finders = self._find_body, self._find_tap
+                control = actuators.add_actuator(self._prefix + name, entry, *finders)
+            if "state" not in entry:
+                new[control] = 0.0
+        with self._document.blame("actuators"):
+            assign_controls(new)
 
     def _shapes(self, entry: Mapping[str, Any], frame: Frame, *place: str) -> list[Shape]:
         shapes = []
@@ -151,7 +168,12 @@ class Builder:
     def _find_tap(self, key: str, tap: Any) -> Joint | Direction:
         name, direction = _split_tap(tap, self._joints)
         if name not in self._joints:
-            raise self._unknown(key, "joint to couple named", name, list(self._joints))
+            raise self._unknown(
+                key,
+                "joint" if key == "gears" else "joint to couple named",
+                name,
+                list(self._joints),
+            )
         joint = self._joints[name]
         return joint if direction is None else joint._direction(NAMES.index(direction))
 

@@ -88,7 +88,7 @@ def add_joint(
     reduced, kinematic = options.pop("reduced", None), options.pop("kinematic", False)
     ends: tuple[Any, ...]
     later: dict[str, Any] = {}
-    if kind is Coupling:
+    if issubclass(kind, Coupling):
         ends = tuple(find_tap(key, options.pop(key)) for key in ("leader", "follower"))
     else:
         ends = connections.take_bodies(options, find)
@@ -155,7 +155,7 @@ def _direction_options(joint: Joint) -> dict[str, Any]:
     return entry
 
 
-def _tap_entry(tap: Direction) -> Any:
+def tap_entry(tap: Direction) -> Any:
     if tap.joint._main() == (tap._index,):
         return tap.joint.name
     return {"joint": tap.joint.name, "direction": tap.name}
@@ -167,8 +167,8 @@ def joint_entry(joint: Joint, defaults: Mapping[str, Any]) -> dict[str, Any]:
     entry: dict[str, Any] = {"type": type_name(joint, JOINTS)}
     state = {"broken": joint.broken, "hardening": record.hardening}
     if isinstance(joint, Coupling):
-        entry |= {"leader": _tap_entry(joint.leader), "follower": _tap_entry(joint.follower)}
-        entry |= {"ratio": joint.ratio, "offset": joint.offset}
+        entry |= {"leader": tap_entry(joint.leader), "follower": tap_entry(joint.follower)}
+        entry |= {"ratio": joint.ratio, "offset": joint.offset} | _direction_options(joint)
     else:
         entry |= connections.connection_entry(joint)
         if isinstance(joint, Generic):

@@ -7,6 +7,7 @@ from linkwork.model.bodies import shapes
 from linkwork.model.forces import loads, springs
 from linkwork.model.joints import drives, kinds, radial
 from linkwork.model.joints.coupling import Coupling
+from linkwork.model.joints.tendon import Tendon
 
 FORMAT_VERSION = 1
 
@@ -33,6 +34,7 @@ JOINTS: dict[str, Any] = {
     "cone_twist": radial.ConeTwist,
     "angle_limit": radial.AngleLimit,
     "distance": radial.Distance,
+    "tendon": Tendon,
     "coupling": Coupling,
 }
 FORCES: dict[str, Any] = {

@@ -60,8 +60,9 @@ def load_into(
     rehearsal._set_time(world.time)
     Builder(rehearsal, document, prefix).build(model)
     for section in schema.SECTIONS:
+        taken = world._articulations.controls if section == "actuators" else getattr(world, section)
         for name in model[section]:
-            if prefix + name in getattr(world, section):
+            if prefix + name in taken:
                 raise document.error(
                     (section, name),
                     f"{dotted((section, name))}: the world already has {prefix + name!r} among "

@@ -252,19 +252,24 @@ class Breakable(Typed, total=False):
     state: Annotated[Any, Entry(JointState)]
 
 
-class Joint(Connection, Breakable, total=False):
-    reduced: bool
-    kinematic: bool
-    collide: bool
+class Movable(Breakable, total=False):
     limits: Annotated[Any, _by_direction(Interval)]
     limit_softness: Softness
     drive: Annotated[Any, _by_direction(AnyDrive)]
     effort: PerDirection
     friction_force: PerDirection
     damping: PerDirection
+    stiffness: PerDirection
+    rest_position: PerDirection
     armature: PerDirection
     max_effort: PerDirection
     max_velocity: PerDirection
+
+
+class Joint(Connection, Movable, total=False):
+    reduced: bool
+    kinematic: bool
+    collide: bool
 
 
 class TwoAxes(Joint, total=False):
@@ -298,11 +303,18 @@ class TapKeys(TypedDict):
 Tap = Annotated[Any, Either(is_mapping, Annotated[Any, Entry(TapKeys)], str)]
 
 
-class Coupling(Breakable, total=False):
+class Geared(Breakable, total=False):
     leader: Required[Tap]
     follower: Required[Tap]
     ratio: Number
+
+
+class Coupling(Geared, total=False):
     offset: Number
+
+
+class Tendon(Geared, Movable):
+    pass
 
 
 _JOINTS = dict.fromkeys(keywords.JOINTS, Joint) | {
@@ -312,6 +324,7 @@ _JOINTS = dict.fromkeys(keywords.JOINTS, Joint) | {
     "angle_limit": AngleLimit,
     "distance": Distance,
     "coupling": Coupling,
+    "tendon": Tendon,
 }
 AnyJoint = Annotated[Any, Tagged(_JOINTS)]
 
@@ -383,6 +396,25 @@ class Articulation(Identified, total=False):
     task_targets: dict[str, Annotated[Any, Entry(TaskTarget)]]
 
 
+class Gear(TypedDict, total=False):
+    joint: Required[Tap]
+    gear: Number
+
+
+class ActuatorState(TypedDict):
+    control: Number
+
+
+class Actuator(Identified, total=False):
+    body1: Required[str]
+    gears: Required[Annotated[list[Annotated[Any, Entry(Gear)]], FailFast()]]
+    gain: Vector
+    bias: Vector
+    control_range: Interval
+    force_range: Interval
+    state: Annotated[Any, Entry(ActuatorState)]
+
+
 class Realtime(Typed, total=False):
     end_time: Number
     step: Number
@@ -427,6 +459,7 @@ class Head(TypedDict, total=False):
     joints: Section
     forces: Section
     articulations: Section
+    actuators: Section
     gravity: Any
     time: Any
     ground: Any
@@ -452,4 +485,5 @@ SECTIONS = {
     "joints": AnyJoint,
     "forces": AnyForce,
     "articulations": Annotated[Any, Entry(Articulation)],
+    "actuators": Annotated[Any, Entry(Actuator)],
 }

@@ -25,7 +25,7 @@ from linkwork.model.world import World
 _PLAIN = re.compile(r"(?!(null|true|false|yes|no|on|off|y|n)$)[a-z_][a-z0-9_]*", re.I | re.ASCII)
 _LONGEST_PLAIN_KEY = 200  # characters; YAML looks only so far ahead for a key's colon
 _EMPTY = dict[str, Any](
-    joint_defaults={}, ground={"shapes": []}, joints={}, forces={}, articulations={}
+    joint_defaults={}, ground={"shapes": []}, joints={}, forces={}, articulations={}, actuators={}
 )
 
 

@@ -73,6 +73,8 @@ class Control(Handle):
             checks.interval(self, "control_range", law.control_range),
             checks.interval(self, "force_range", law.force_range),
         )
+        if max(map(abs, (*law.gain, *law.bias, *(gear for _, gear in self.gears)))) >= LARGEST:
+            raise ModelError(f"{self}: its gains and gears must be below {LARGEST:g}.")
         for on, _ in gears:
             OPTIONS["effort"].checked(on, 1.0)  # refuses a fixed direction
         if not law.stable:
@@ -82,6 +84,8 @@ class Control(Handle):
                 f"{self} feeds its state back, so it must act on one direction, such as a "
                 "Tendon's, and its force_range must have both ends or none."
             )
+        if body is self._world.ground:
+            raise ModelError(f"{self}: the ground is in no articulation. Name a link as its body.")
         table = self._world._articulations
         table.controls._check_free(name)
         table.controls._enter(self)
@@ -179,6 +183,12 @@ class Bank:
         return engine.joints.array["axes"][self._joints, self._indices]
 
 
+def checked_controls(who: object, values: Vector) -> Array:
+    if not np.abs(array := np.asarray(values)).max(initial=0.0) < LARGEST:
+        raise checks.refusal(who, "controls", f"finite and below {LARGEST:g}", array.tolist())
+    return array
+
+
 def assign_controls(values: Mapping[Control, float]) -> None:
     """Set some actuators of one world, whichever articulations they are in."""
     if values:
@@ -230,6 +240,4 @@ class Actuated(Dynamics):
             wanted = f"{len(bank.values)} numbers, one for each of actuator_names"
             remedy = "" if bank.controls else "It has no actuators: assign effort or targets."
             raise checks.refusal(self, "controls", wanted, value, remedy)
-        if not (np.abs(values) < LARGEST).all():
-            raise checks.refusal(self, "controls", f"finite and below {LARGEST:g}", value)
-        bank.apply(values)
+        bank.apply(checked_controls(self, values))

@@ -9,6 +9,7 @@ from linkwork.formats.robots.xml import Element
 from linkwork.kernels.algebra.rotations import UNTURNED, rotate
 from linkwork.kernels.algebra.vectors import ZERO, Vec3
 from linkwork.model import checks
+from linkwork.model.articulation.actuators import checked_controls
 from linkwork.model.joints.kinds import Generic
 
 Numbers = tuple[float, ...]
@@ -31,6 +32,8 @@ def read(document: Document, robot: Robot, bodies: Bodies) -> None:
             for link, position, turn in zip(mocaps, positions, turns, strict=True):
                 states[link] = _state(key, position + turn, ZERO[:] + ZERO[:])
         controls = key.leading("ctrl", (0.0,) * len(robot.actuations))
+        with key.blamed():
+            checked_controls(key, controls)
         robot.keys[names.of(key, "key")] = Key(key, states, controls)
         if key.number("time", 0.0):
             document.notes.add(key, "a keyframe does not set the world's time")
