@@ -11,7 +11,7 @@ from linkwork.kernels.engine.pool import views
 from linkwork.kernels.engine.tree_plan import DOF_FIELDS, LINK_FIELDS, SEGMENT_FIELDS, Plan
 from linkwork.kernels.jit.layout import Rows, allocate
 from linkwork.kernels.jit.target import exception
-from linkwork.kernels.records.query import Query, Refusal, Request
+from linkwork.kernels.records.query import GIVEN_Q, GIVEN_QD, Query, Refusal, Request
 from linkwork.kernels.records.tree import Dof, Link, Segment
 
 LARGEST_KEPT_MATRIX = 512  # dofs
@@ -52,7 +52,6 @@ class TreeMemory:
         self._record["world"], self._record["tree"] = world_address, row
         self.query = views(Query, self._record)[0]
         self.address: int = self._record.ctypes.data
-        self._search = self._record["search"]
         q, qd, vector, answer = np.zeros(nq), np.zeros(n), np.zeros(n), np.zeros(6 * n)
         for name, table in (("q", q), ("qd", qd), ("vector", vector), ("answer", answer)):
             self._record[name] = span(table)
@@ -61,68 +60,61 @@ class TreeMemory:
         self._qd: Any = qd.data
         self.vector = vector
         self._vector: Any = vector.data
-        self._answers = dict.fromkeys(
-            (Request.GRAVITY, Request.INVERSE, Request.FORWARD), answer[:n]
-        )
-        self._answers |= dict.fromkeys((Request.INTEGRATE, Request.TARGETS), answer[:nq])
-        self._answers[Request.JACOBIAN] = answer.reshape(6, n)
-        self._calls: dict[str, Any] = {}
+        self._answer = answer
+        self._ways: dict[int, tuple[Any, Rows | None]] = {}  # a request's stage and its answer
+        self._held: object = None
 
-    def fill(self, request: int, q: Any, qd: Any, vector: Any) -> None:
-        """Set up the query. The caller holds the lock."""
-        query = self.query
-        query.request, query.given_q, query.given_qd = request, q is not None, qd is not None
+    def _way(self, request: Request) -> tuple[Any, Rows | None]:
+        n, answer, stage = self.ndofs, None, "ask_tree"
+        if request == Request.MASS_MATRIX:
+            answer = np.zeros((n, n))
+            self._record["matrix"] = span(answer.reshape(-1))
+        elif request == Request.JACOBIAN:
+            answer = self._answer.reshape(6, n)
+        elif request in (Request.GRAVITY, Request.INVERSE, Request.FORWARD):
+            answer = self._answer[:n]
+        elif request in (Request.INTEGRATE, Request.TARGETS, Request.SEARCH):
+            answer = self._answer[: self.nq]
+            stage = "solve_ik" if request == Request.SEARCH else stage
+        else:
+            stage = "edit_tree"
+        way = stages.load([stage])[stage].call, answer
+        if request != Request.MASS_MATRIX or n <= LARGEST_KEPT_MATRIX:
+            self._ways[request] = way
+        return way
+
+    def run(self, request: Request, q: Any = None, qd: Any = None, vector: Any = None) -> Any:
+        """Gives the answer, if the request has one, as a read-only copy.
+
+        A call costs about as much as its kernel, so this is written out flat.
+        """
+        query, given = self.query, 0
+        self._lock.acquire()
         try:
-            if q is not None:
-                self._q[:] = q
-            if qd is not None:
-                self._qd[:] = qd
-            if vector is not None:
-                self._vector[:] = vector
-        except (TypeError, ValueError, RuntimeError):
-            raise RefusedError(Refusal.NONE, UNFIT) from None
+            call, answer = self._ways.get(request) or self._way(request)
+            try:
+                if q is not None:
+                    self._q[:], given = q, GIVEN_Q
+                if qd is not None:
+                    self._qd[:], given = qd, given + GIVEN_QD
+                if vector is not None:
+                    self._vector[:] = vector
+            except (TypeError, ValueError, RuntimeError):
+                raise RefusedError(Refusal.NONE, UNFIT) from None
+            query.request, query.given = request, given
+            if error := call(self.address):
+                raise exception(error)
+            if query.refusal:
+                raise RefusedError(query.refusal, query.culprit)
+            if answer is not None:
+                answer = answer.copy()
+                answer.setflags(False)
+            return answer
+        finally:
+            self._lock.release()
 
-    def run(self, stage: str, address: int) -> None:
-        """The caller holds the lock."""
-        if not (call := self._calls.get(stage)):
-            call = self._calls[stage] = stages.load([stage])[stage].call
-        if error := call(address):
-            raise exception(error)
-        if self.query.refusal:
-            raise RefusedError(self.query.refusal, self.query.culprit)
-
-    def ask(self, request: Request, q: Any = None, qd: Any = None, vector: Any = None) -> Rows:
-        """The answer, as a read-only copy."""
-        with self._lock:
-            self.fill(request, q, qd, vector)
-            if (answer := self._answers.get(request)) is None:
-                return self._first_matrix()
-            self.run("ask_tree", self.address)
-            answer = answer.copy()
-        answer.setflags(False)
-        return answer
-
-    def _first_matrix(self) -> Rows:
-        matrix = np.zeros((self.ndofs, self.ndofs))
-        self._record["matrix"] = span(matrix.reshape(-1))
-        if kept := self.ndofs <= LARGEST_KEPT_MATRIX:
-            self._answers[Request.MASS_MATRIX] = matrix
-        self.run("ask_tree", self.address)
-        answer = matrix.copy() if kept else matrix
-        answer.setflags(False)
-        return answer
-
-    def edit(self, request: Request, q: Any = None, qd: Any = None, vector: Any = None) -> None:
-        with self._lock:
-            self.fill(request, q, qd, vector)
-            self.run("edit_tree", self.address)
-
-    def solve(self, search: int, q0: Any) -> Rows:
-        """Run the `Search` at this address, and give the q that it finds."""
-        with self._lock:
-            self.fill(Request.SEARCH, q0, None, None)
-            self._search[0] = search
-            self.run("solve_ik", self.address)
-            answer = self._answers[Request.INTEGRATE].copy()
-        answer.setflags(False)
-        return answer
+    def choose_search(self, address: int, owner: object) -> None:
+        """Say which `Search` the request SEARCH runs. `owner` keeps its tables alive."""
+        if owner is not self._held:
+            with self._lock:
+                self._record["search"], self._held = address, owner

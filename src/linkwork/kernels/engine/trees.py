@@ -114,7 +114,7 @@ class Forest(Tables):
         """Let `write` change the pose and twist of a fixed base. The tree keeps its coordinates."""
         memory = self.memory_of(row)
         write(super().edit_body(row))
-        memory.edit(Request.ASSIGN)
+        memory.run(Request.ASSIGN)
 
     def place_frames(self, row: int, parent_frame: Frame, child_frame: Frame) -> None:
         """A reduced joint's frames move at once, and take the links beyond it along."""
@@ -122,8 +122,8 @@ class Forest(Tables):
             memory = self.memory_of(self.branches.of[row].outer)
             joint = self.edit_joint(row)
             joint.parent_frame, joint.child_frame = parent_frame, child_frame
-            memory.edit(Request.SHAPE)
-            memory.edit(Request.ASSIGN)
+            memory.run(Request.SHAPE)
+            memory.run(Request.ASSIGN)
         else:
             super().place_frames(row, parent_frame, child_frame)
 
@@ -195,7 +195,7 @@ class Forest(Tables):
             self._split = False
         for grove, change in self._stale.items():
             assert grove.memory
-            grove.memory.edit(Request.SHAPE if change == Stale.OPTIONS else Request.ADOPT)
+            grove.memory.run(Request.SHAPE if change == Stale.OPTIONS else Request.ADOPT)
             grove.current = grove.memory
         self._stale.clear()
         self._jolted.clear()

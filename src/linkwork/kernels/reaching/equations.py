@@ -9,11 +9,19 @@ from linkwork.kernels.reaching.conditions import measure_conditions
 from linkwork.kernels.records.search import Goal, Search
 from linkwork.kernels.records.tree import Tree
 from linkwork.kernels.records.world import World
-from linkwork.kernels.trees.kinematics import body_lever, column, locate_segment, on_ball
+from linkwork.kernels.trees.kinematics import (
+    body_lever,
+    column,
+    locate_segment,
+    on_ball,
+    turn_hinge,
+)
 
 
 @kernel
 def locate(search: Search, tree: Tree) -> None:
+    for i in search.segments:
+        turn_hinge(tree, tree.segments[i])
     for i in search.segments:
         locate_segment(tree, tree.segments[i])
 

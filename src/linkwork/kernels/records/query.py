@@ -8,6 +8,8 @@ from linkwork.kernels.jit.declare import Ref, Table
 from linkwork.kernels.records.search import Search
 from linkwork.kernels.records.world import World
 
+GIVEN_Q, GIVEN_QD = 1, 2
+
 
 class Request(IntEnum):
     # The stage `ask_tree` changes nothing.
@@ -41,8 +43,7 @@ class Query:
     world: Ref[World]
     tree: int
     request: int
-    given_q: bool  # `q` stands in for the tree's
-    given_qd: bool
+    given: int  # with GIVEN_Q or GIVEN_QD, `q` or `qd` stands in for the tree's
     q: Table[float]
     qd: Table[float]
     vector: Table[float]  # one entry a dof

@@ -2,7 +2,7 @@
 
 from linkwork.kernels.algebra.rotations import normalised
 from linkwork.kernels.jit.declare import Table, inline, kernel
-from linkwork.kernels.records.query import Query, Refusal
+from linkwork.kernels.records.query import GIVEN_Q, GIVEN_QD, Query, Refusal
 from linkwork.kernels.records.tree import Tree, Turning
 from linkwork.kernels.trees.kinematics import carried
 from linkwork.kernels.trees.state import put_quaternion, quaternion_at, read_state, recall_base
@@ -44,11 +44,12 @@ def refuses_q(query: Query, tree: Tree) -> bool:
 @inline
 def start(query: Query, tree: Tree) -> bool:
     """Fill the working copy with the query's state or the tree's, unless the query is refused."""
-    if query.given_q and refuses_q(query, tree):
+    given_q, given_qd = query.given & GIVEN_Q != 0, query.given & GIVEN_QD != 0
+    if given_q and refuses_q(query, tree):
         return False
-    if query.given_qd and refuses(query, query.qd, LARGEST, Refusal.QD):
+    if given_qd and refuses(query, query.qd, LARGEST, Refusal.QD):
         return False
     tree.primed = False
     recall_base(tree, query.world)
-    read_state(tree, query.q if query.given_q else tree.q, query.qd if query.given_qd else tree.qd)
+    read_state(tree, query.q if given_q else tree.q, query.qd if given_qd else tree.qd)
     return True

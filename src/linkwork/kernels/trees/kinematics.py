@@ -71,14 +71,19 @@ def _cross_joint(tree: Tree, segment: Segment, parent: Segment) -> None:
 
 
 @inline
+def turn_hinge(tree: Tree, segment: Segment) -> None:
+    """A lone hinge's `orientation` in its parent's frame, for `locate_segment` to go on from."""
+    cosine, sine = half_angle(tree.dofs[segment.first].q)
+    segment.orientation = segment.mount.orientation * cosine + segment.half_turn * sine
+
+
+@inline
 def locate_segment(tree: Tree, segment: Segment) -> None:
-    """Its pose and its dofs' axes, once its parent has them."""
+    """Its pose and its dofs' axes, after `turn_hinge` and once its parent has them."""
     parent = tree.segments[segment.parent]
     segment.offset = parent.origin + segment.mount.position @ parent.axes
     if segment.turning == Turning.HINGE and segment.first == segment.middle:
-        dof = tree.dofs[segment.first]
-        cosine, sine = half_angle(dof.q)
-        turn = parent.orientation @ (segment.mount.orientation * cosine + segment.half_turn * sine)
+        dof, turn = tree.dofs[segment.first], parent.orientation @ segment.orientation
         axes = axes_of(turn)
         axis = dof.own_axis @ axes
         segment.orientation, segment.axes = turn, axes
@@ -91,8 +96,12 @@ def locate_segment(tree: Tree, segment: Segment) -> None:
 @kernel
 def place(tree: Tree) -> None:
     """Forward kinematics: poses, dof axes, and inertias in world axes."""
+    # The processor overlaps the turns of a short loop, but not those of one long one.
+    for segment in carried(tree):
+        turn_hinge(tree, segment)
     for segment in carried(tree):
         locate_segment(tree, segment)
+    for segment in carried(tree):
         if segment.massive:
             axes = segment.axes
             segment.center = segment.origin + segment.own_center @ axes

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from linkwork.errors import ModelError
 from linkwork.kernels.algebra.vectors import ZERO
 from linkwork.kernels.engine.searches import SearchMemory
-from linkwork.kernels.engine.tree_memory import RefusedError
+from linkwork.kernels.records.query import Request
 from linkwork.kernels.records.world import DriveKind
 from linkwork.model import checks
 from linkwork.model.articulation.dynamics import Dynamics
@@ -114,16 +114,8 @@ class Articulation(Dynamics):
             0.0 if tolerance is None else checks.positive(self, "tolerance", tolerance)
         )
         search.aim(0, aim)
-        memory = self._memory()
-        try:
-            q = memory.solve(search.address, q0)
-        except RefusedError as error:
-            q = self._retry(
-                error,
-                lambda start, *_: memory.solve(search.address, start),
-                ("q0", "", ""),
-                (q0, None, None),
-            )
+        self._memory().choose_search(search.address, search)
+        q = self._run(Request.SEARCH, q0, None, None, "q0")
         goal = search.goals[0]
         return IKResult(q, record.converged, goal.miss, goal.angle_miss, record.iterations)
 

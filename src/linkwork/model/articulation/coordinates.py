@@ -1,12 +1,10 @@
 """An articulation's state and its joints' options, as whole arrays."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from linkwork.kernels.engine.tree_memory import RefusedError
 from linkwork.kernels.records.query import Request
 from linkwork.model import checks
 from linkwork.model.articulation.structure import Structure
@@ -31,13 +29,6 @@ def required(value: Any) -> Any:
 
 class Coordinates(Structure):
     __slots__ = ()
-
-    def _edit(self, request: Request, name: str, q: Any, qd: Any, vector: Any) -> None:
-        memory = self._grove.current or self._memory()
-        try:
-            memory.edit(request, q, qd, vector)
-        except RefusedError as error:
-            self._retry(error, partial(memory.edit, request), (name,) * 3, (q, qd, vector))
 
     def _options(self, field: str) -> Array:
         """A field of each dof's `Axis`."""
@@ -67,7 +58,7 @@ class Coordinates(Structure):
 
     @q.setter
     def q(self, value: Vector) -> None:
-        self._edit(_ASSIGN, "q", required(value), None, None)
+        self._run(_ASSIGN, required(value), None, None, "q")
 
     @property
     def qd(self) -> Array:
@@ -80,7 +71,7 @@ class Coordinates(Structure):
 
     @qd.setter
     def qd(self, value: Vector) -> None:
-        self._edit(_ASSIGN, "qd", None, required(value), None)
+        self._run(_ASSIGN, None, required(value), None, "qd")
 
     @property
     def targets(self) -> Array:
@@ -88,11 +79,11 @@ class Coordinates(Structure):
 
         An entry without a `Drive` reads as the position, and is passed over in an assignment.
         """
-        return self._memory().ask(Request.TARGETS)
+        return self._run(Request.TARGETS, None, None, None, "")
 
     @targets.setter
     def targets(self, value: Vector) -> None:
-        self._edit(_SET_TARGETS, "targets", required(value), None, None)
+        self._run(_SET_TARGETS, required(value), None, None, "targets")
 
     @property
     def effort(self) -> Array:
@@ -104,7 +95,7 @@ class Coordinates(Structure):
 
     @effort.setter
     def effort(self, value: Vector) -> None:
-        self._edit(_SET_EFFORT, "effort", None, None, required(value))
+        self._run(_SET_EFFORT, None, None, required(value), "effort")
         memory = self._grove.current or self._memory()
         if memory.query.lacking:  # directions that have no `Axis` to hold their effort yet
             given = memory.vector.tolist()

@@ -1,10 +1,6 @@
 """An articulation's equations of motion: M(q) qdd + bias(q, qd) = tau. Asking changes nothing."""
 
-from functools import partial
-from typing import Any
-
 from linkwork.kernels.algebra.vectors import ZERO
-from linkwork.kernels.engine.tree_memory import RefusedError
 from linkwork.kernels.records.query import Request
 from linkwork.model import checks
 from linkwork.model.articulation.coordinates import Coordinates, required
@@ -17,26 +13,17 @@ _MASS_MATRIX, _INVERSE, _FORWARD = Request.MASS_MATRIX, Request.INVERSE, Request
 class Dynamics(Coordinates):
     __slots__ = ()
 
-    def _ask(self, request: Request, q: Any, qd: Any, vector: Any, name: str) -> Array:
-        memory = self._grove.current or self._memory()
-        try:
-            return memory.ask(request, q, qd, vector)
-        except RefusedError as error:
-            names = ("q", name, "") if request == Request.INTEGRATE else ("q", "qd", name)
-            answer: Array = self._retry(error, partial(memory.ask, request), names, (q, qd, vector))
-            return answer
-
     def integrate(self, q: Vector, dq: Vector) -> Array:
         """`q` moved by `dq`, which is laid out as `qd`: where that velocity leads in unit time."""
-        return self._ask(Request.INTEGRATE, required(q), required(dq), None, "dq")
+        return self._run(Request.INTEGRATE, required(q), required(dq), None, "dq")
 
     def mass_matrix(self, q: Vector | None = None) -> Array:
         """M, with the armature: ndofs x ndofs, at `q` or at the present positions."""
-        return self._ask(_MASS_MATRIX, q, None, None, "")
+        return self._run(_MASS_MATRIX, q, None, None, "")
 
     def gravity_torques(self, q: Vector | None = None) -> Array:
         """The forces and torques [N, N m] that hold the pose against gravity."""
-        return self._ask(Request.GRAVITY, q, None, None, "")
+        return self._run(Request.GRAVITY, q, None, None, "")
 
     def inverse_dynamics(
         self, qdd: Vector, *, q: Vector | None = None, qd: Vector | None = None
@@ -45,7 +32,7 @@ class Dynamics(Coordinates):
 
         Gravity and armature count. Damping, friction, drives, stops, forces and loops do not.
         """
-        return self._ask(_INVERSE, q, qd, "None" if qdd is None else qdd, "qdd")
+        return self._run(_INVERSE, q, qd, "None" if qdd is None else qdd, "qdd")
 
     def forward_dynamics(
         self, tau: Vector, *, q: Vector | None = None, qd: Vector | None = None
@@ -54,7 +41,7 @@ class Dynamics(Coordinates):
 
         A kinematic joint does not accelerate, whatever its entry of `tau`.
         """
-        return self._ask(_FORWARD, q, qd, "None" if tau is None else tau, "tau")
+        return self._run(_FORWARD, q, qd, "None" if tau is None else tau, "tau")
 
     def jacobian(self, body: Body | str, point: Vector = ZERO, *, q: Vector | None = None) -> Array:
         """6 x ndofs: takes `qd` to the velocity of a link's `point` and then its angular velocity.
@@ -64,4 +51,4 @@ class Dynamics(Coordinates):
         row, memory = self._link(body)._row, self._memory()
         memory.query.point = checks.vector(self, "point", point)
         memory.query.link = memory.plan.link_of[row]
-        return self._ask(Request.JACOBIAN, q, None, None, "")
+        return self._run(Request.JACOBIAN, q, None, None, "")

@@ -77,7 +77,7 @@ def strike(body: Body, impulse: Wrench) -> bool:
     engine.require_sound_trees()
     memory = engine.memory_of(body._row)
     memory.query.link, memory.query.impulse = memory.plan.link_of[body._row], impulse
-    memory.edit(Request.STRIKE)
+    memory.run(Request.STRIKE)
     return True
 
 

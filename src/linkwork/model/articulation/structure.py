@@ -8,7 +8,7 @@ import numpy as np
 
 from linkwork.errors import ModelError
 from linkwork.kernels.engine.tree_memory import UNFIT, RefusedError, TreeMemory
-from linkwork.kernels.records.query import Refusal
+from linkwork.kernels.records.query import Refusal, Request
 from linkwork.model import checks
 from linkwork.model.bodies.body import Body
 from linkwork.model.handles import REMOVED, Handle, checked_name
@@ -17,8 +17,6 @@ from linkwork.model.joints.joint import Joint
 from linkwork.model.pose import Array
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from linkwork.kernels.engine import Engine
     from linkwork.kernels.engine.trees import Grove
     from linkwork.model.world import World
@@ -98,23 +96,28 @@ class Structure(Handle):
             raise checks.refusal(self, name, f"{length} numbers", value, remedy)
         return np.array(parts)
 
-    def _retry(
-        self,
-        error: RefusedError,
-        call: Callable[[Any, Any, Any], Any],
-        names: tuple[str, str, str],
-        values: tuple[Any, Any, Any],
-    ) -> Any:
-        """Make a refused `call(q, qd, vector)` again on arrays of floats, or say what is wrong."""
-        memory = self._memory()
+    def _run(self, request: Request, q: Any, qd: Any, vector: Any, name: str) -> Array:
+        """Run a request. `name` is the user's word for the last of the arrays that it takes."""
+        memory = self._grove.current or self._memory()
+        try:
+            answer: Array = memory.run(request, q, qd, vector)
+        except RefusedError as error:
+            answer = self._retry(error, request, (q, qd, vector), name)
+        return answer
+
+    def _retry(self, error: RefusedError, request: Request, values: Any, last: str) -> Any:
+        """Run a refused request again on arrays of floats, or say what is wrong."""
+        memory, names = self._memory(), ["q", "qd", ""]
+        if last:
+            names[max((i for i, v in enumerate(values) if v is not None), default=0)] = last
         if error.culprit == UNFIT:
             lengths = (memory.nq, memory.ndofs, memory.ndofs)
-            q, qd, vector = (
+            arrays = [
                 None if value is None else self._array(name, value, length)
                 for name, value, length in zip(names, values, lengths, strict=True)
-            )
+            ]
             try:
-                return call(q, qd, vector)
+                return memory.run(request, *arrays)
             except RefusedError as second:
                 error = second
         if error.refusal == Refusal.SINGULAR:
