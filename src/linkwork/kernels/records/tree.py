@@ -54,6 +54,14 @@ class Inertia(NamedTuple):
     linear: Mat3
 
 
+class Composite(NamedTuple):
+    """A rigid body's mass, with its first moment and its inertia about some point."""
+
+    mass: float
+    moment: Vec3
+    inertia: Mat3
+
+
 class Segment:
     """A rigid piece and the joint that carries it. Its frame is its own end of that joint."""
 
@@ -77,7 +85,6 @@ class Segment:
 
     position: Vec3  # of the point
     offset: Vec3  # from the parent's point to this one
-    span: Vec3  # from the point of the segment that the base carries; set by whoever needs it
     origin: Vec3  # from the point to the frame's origin: zero but for slides in reverse
     orientation: Quat
     axes: Mat3
@@ -88,6 +95,8 @@ class Segment:
     acceleration: Twist
     load: Wrench  # the sum of its links'
     wrench: Wrench  # what the parent applies to it
+    composite: Composite  # with all that it carries, for the mass matrix
+    span: Vec3  # for that too: from the point of the segment that the base carries
     articulated: Inertia
     impulse: Wrench  # what `respond` is to answer
     change: Twist  # and its answer

@@ -1,43 +1,16 @@
 """The stage that answers questions about a tree, and changes no state."""
 
-from linkwork.kernels.algebra.vectors import ZERO
-from linkwork.kernels.jit.declare import inline, kernel, part
+from linkwork.kernels.jit.declare import inline, kernel
 from linkwork.kernels.records.query import Query, Refusal, Request
 from linkwork.kernels.records.tree import Tree
 from linkwork.kernels.trees.arguments import LARGEST, refuses, start
 from linkwork.kernels.trees.forces import balance, weigh
 from linkwork.kernels.trees.kinematics import advance, body_lever, carried, column, place
-from linkwork.kernels.trees.response import LEAST_PIVOT, factor, respond, start_inertias
-from linkwork.kernels.trees.spatial import NO_WRENCH, momentum, plus_inertia, plus_wrench
+from linkwork.kernels.trees.matrix import mass_matrix
+from linkwork.kernels.trees.response import LEAST_PIVOT, factor, respond
+from linkwork.kernels.trees.spatial import NO_WRENCH
 from linkwork.kernels.trees.state import write_positions
 from linkwork.kernels.trees.targets import read_targets
-
-
-@kernel
-def _mass_matrix(query: Query, tree: Tree) -> None:
-    """The composite-rigid-body algorithm (Featherstone 2008, 6.2)."""
-    segments, dofs, matrix, n = tree.segments, tree.dofs, query.matrix, len(tree.dofs)
-    start_inertias(tree)
-    for segment in carried(tree):
-        segment.span = segments[segment.parent].span + segment.offset if segment.parent else ZERO
-    for i in range(len(segments) - 1, 0, -1):
-        segment = segments[i]
-        for j in range(segment.last - 1, segment.first - 1, -1):
-            # M[j, k] = S_j . (I_k S_k), for each k that j carries; both at one common point.
-            dof = dofs[j]
-            dof.reaction = plus_wrench(NO_WRENCH, momentum(segment.articulated, dof), segment.span)
-            linear, angular = column(dof, -segment.span)
-            across = down = j * n + j
-            for other in part(dofs, j, segment.end):
-                power = linear * other.reaction.force + angular * other.reaction.torque
-                matrix[across] = matrix[down] = power.x + power.y + power.z
-                across, down = across + 1, down + n
-            matrix[j * n + j] += query.world.axes[dof.options].armature
-        if segment.parent:
-            parent = segments[segment.parent]
-            parent.articulated = plus_inertia(
-                parent.articulated, segment.articulated, segment.offset
-            )
 
 
 @kernel
@@ -105,7 +78,7 @@ def ask_tree(query: Query) -> None:
         return
     place(tree)
     if request == Request.MASS_MATRIX:
-        _mass_matrix(query, tree)
+        mass_matrix(tree, query.world, query.matrix)
     elif request == Request.JACOBIAN:
         _jacobian(query, tree)
     elif request == Request.GRAVITY:
