@@ -43,6 +43,11 @@ class Branches:
             body = self.of[self.inboard[body]].inner
         return body
 
+    def hangs_from(self, body: int, root: int) -> bool:
+        """Whether a body is in a root's tree. It takes no longer than a walk through that tree."""
+        steps = zip(self.toward_root(body), self.beyond(self.on(root)), strict=False)
+        return body == root or any(self.of[joint].inner == root for joint, _ in steps)
+
     def reroot(self, body: int) -> None:
         """Make a body the root of its tree."""
         for joint in reversed(list(self.toward_root(body))):

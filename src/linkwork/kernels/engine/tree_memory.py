@@ -16,6 +16,7 @@ from linkwork.kernels.records.tree import Dof, Link, Segment
 
 LARGEST_KEPT_MATRIX = 512  # dofs
 UNFIT = -1
+_set_writable: Any = np.ndarray.setflags  # its keyword, which the stubs ask for, is slow
 
 
 class RefusedError(Exception):
@@ -108,7 +109,7 @@ class TreeMemory:
                 raise RefusedError(query.refusal, query.culprit)
             if answer is not None:
                 answer = answer.copy()
-                answer.setflags(False)
+                _set_writable(answer, False)
             return answer
         finally:
             self._lock.release()

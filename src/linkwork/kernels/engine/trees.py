@@ -156,7 +156,8 @@ class Forest(Tables):
     def unite(self, joints: list[int]) -> None:
         """Make one tree of the trees that these reduced joints hold on the ground."""
         self.lay_out()
-        groves = {self._grove_of[row] for row in joints}
+        if len(groves := {self._grove_of[row] for row in joints}) == 1:
+            return
         oldest, *others = (grove for grove in self.groves if grove in groves)
         for grove in others:
             self._touch(oldest, Stale.JOINTS)

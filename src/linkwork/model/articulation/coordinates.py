@@ -16,12 +16,6 @@ ROOT_DOFS = 6
 _ASSIGN, _SET_TARGETS, _SET_EFFORT = Request.ASSIGN, Request.SET_TARGETS, Request.SET_EFFORT
 
 
-def _copy(array: Array) -> Array:
-    copy = array.copy()
-    copy.setflags(False)
-    return copy
-
-
 def required(value: Any) -> Any:
     """None stands for the present state inside, so turn it into something that is refused."""
     return "None" if value is None else value
@@ -54,7 +48,7 @@ class Coordinates(Structure):
         A floating root comes first, as (x, y, z, qw, qx, qy, qz) of its origin. Each joint then
         has its offsets followed by its angles; a ball has a quaternion in their place.
         """
-        return _copy((self._grove.current or self._memory()).q)
+        return frozen((self._grove.current or self._memory()).q)
 
     @q.setter
     def q(self, value: Vector) -> None:
@@ -67,7 +61,7 @@ class Coordinates(Structure):
         A floating root has its origin's velocity and its angular velocity, in world axes. A ball
         has the child's angular velocity relative to the parent, in the parent's joint frame.
         """
-        return _copy((self._grove.current or self._memory()).qd)
+        return frozen((self._grove.current or self._memory()).qd)
 
     @qd.setter
     def qd(self, value: Vector) -> None:

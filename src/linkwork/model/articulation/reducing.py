@@ -58,7 +58,7 @@ def check_place(joint: Joint, *, strict: bool, reverse: bool = False) -> bool:
     def floats(root: int) -> bool:
         return bool(engine.bodies.records[root].kind == BodyKind.DYNAMIC)
 
-    if floats(child) and not branches.touch(child):  # the usual case, which walks no tree
+    if floats(child) and child not in branches.inboard and not branches.hangs_from(parent, child):
         return reverse
     roots = branches.root(parent), branches.root(child)
     if roots[0] == roots[1] or not (floats(roots[0]) or floats(roots[1])):

@@ -157,7 +157,7 @@ class ArticulationTable:
     def _check(self) -> None:
         """Refuse to step a body that could move without moving any mass."""
         self._drop_stray_efforts()
-        memories = {}
+        memories: dict[TreeMemory, None] = {}
         for body in self.massless:
             if not self._engine.branches.touch(body._row):
                 raise ModelError(
