@@ -19,8 +19,9 @@ from linkwork.kernels.engine.tree_memory import TreeMemory, span
 from linkwork.kernels.engine.tree_plan import Branch, Plan, freedom
 from linkwork.kernels.records.query import Request
 from linkwork.kernels.records.tree import Tree
-from linkwork.kernels.records.world import BodyKind
+from linkwork.kernels.records.world import BodyKind, Direction
 
+ANGLES = 0b111 << Direction.AX
 OPTIONS = ("substeps", "gravity_compensation", "self_collision")
 
 
@@ -115,6 +116,12 @@ class Forest(Tables):
         memory = self.memory_of(row)
         write(super().edit_body(row))
         memory.run(Request.ASSIGN)
+
+    def edit_axis(self, joint: int, direction: int) -> Any:
+        """A reduced ball's options act on its dofs or through rows, depending on their kind."""
+        if joint in self._grove_of and not self.joints.records[joint].fixed & ANGLES:
+            self.relink_joint(joint)
+        return super().edit_axis(joint, direction)
 
     def place_frames(self, row: int, parent_frame: Frame, child_frame: Frame) -> None:
         """A reduced joint's frames move at once, and take the links beyond it along."""
@@ -261,7 +268,8 @@ class Forest(Tables):
         branches, groves, grove_of = self.branches.copy(), dict(self.groves), dict(self._grove_of)
         fields = [vars(grove) | {"joints": set(grove.joints)} for grove in groves]
         memories = [grove.memory for grove in groves if grove.memory]
-        states = [(memory.q.copy(), memory.qd.copy()) for memory in memories]
+        states = [a.view(np.uint8) for m in memories for a in (m.q, m.qd, m.dofs)]
+        copies = [state.copy() for state in states]
         restore_rows = self.trees.save()
 
         def restore() -> None:
@@ -271,7 +279,7 @@ class Forest(Tables):
             self._stale, self._split, self.edition = {}, False, self.edition + 1
             for grove, saved in zip(groves, fields, strict=True):
                 vars(grove).update(saved)
-            for memory, (q, qd) in zip(memories, states, strict=True):
-                memory.q[:], memory.qd[:] = q, qd
+            for state, data in zip(states, copies, strict=True):
+                state[:] = data
 
         return restore

@@ -7,9 +7,10 @@ from linkwork.kernels.algebra.rotations import Track, Twist
 from linkwork.kernels.algebra.vectors import ZERO, cross
 from linkwork.kernels.islands.flight import recall, remember
 from linkwork.kernels.jit.declare import inline, kernel, part, run
-from linkwork.kernels.joints.blocks import solved_part, update_spins
+from linkwork.kernels.joints.blocks import measure_rates, solved_part, update_spins
 from linkwork.kernels.joints.mounts import Pair, curvature, present_mounts
-from linkwork.kernels.records.island import Island, Mode, Node
+from linkwork.kernels.joints.tasks import tell_trees
+from linkwork.kernels.records.island import Island, Mode, Node, TreeTask
 
 SLACK = 100.0  # tolerances per second squared, by which an acceleration may be off its piece
 
@@ -20,9 +21,23 @@ def _track(node: Node) -> Track:
 
 
 @kernel
+def _start_trees(island: Island) -> None:
+    """Add to the rows' bias what the links' accelerations give when no dof accelerates."""
+    for node in island.nodes:
+        node.velocity = node.spin = ZERO
+    tell_trees(island, TreeTask.ACCELERATE)
+    measure_rates(island)
+    for rows in island.rows:
+        rows.bias = rows.rate
+    update_spins(island)
+
+
+@kernel
 def accelerate(island: Island) -> None:
     """Leaves the forces in `Rows.impulse` and the accelerations in `Node.acceleration`."""
     world, nodes = island.world, island.nodes
+    for node in nodes:
+        remember(node)
     for rows in island.rows:
         rows.kept_bias, rows.bias = rows.bias, ZERO
     for block in island.blocks:
@@ -30,10 +45,13 @@ def accelerate(island: Island) -> None:
         bodies = Pair(_track(nodes[block.a]), _track(nodes[block.b]))
         island.rows[block.slot].bias += solved_part(block, curvature(block.chart, bodies, frames))
     # m a = f and I w' = torque - w x L, with `momentum` standing for I w'.
-    for node in nodes:
-        remember(node)
+    if len(island.stands) > 0:
+        _start_trees(island)
+    for node in part(nodes, 0, island.dynamic):
         node.velocity = node.load.force * node.inverse_mass
         node.momentum, node.spin = node.load.torque - cross(node.spin, node.momentum), ZERO
+    for node in part(nodes, island.movable, len(nodes)):
+        node.velocity = node.spin = ZERO
     island.mode, island.h, island.slack = Mode.ACCELERATION, 0.0, SLACK * island.tolerance
     run(island.stages.resolve, island)
     for node in nodes:
@@ -42,5 +60,6 @@ def accelerate(island: Island) -> None:
     update_spins(island)
     for node in part(nodes, island.dynamic, len(nodes)):
         node.spin = world.bodies[node.body].twist.angular
+    tell_trees(island, TreeTask.ACCELERATED)
     for rows in island.rows:
         rows.bias = rows.kept_bias

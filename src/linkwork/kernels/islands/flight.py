@@ -74,9 +74,9 @@ def recall(node: Node) -> None:
 
 
 @kernel
-def applied_load(world: World, body: Body, orientation: Quat) -> Wrench:
+def applied_load(world: World, body: Body, orientation: Quat, gravity: Vec3) -> Wrench:
     """All that is applied to a body whose principal axes have this orientation."""
-    force, torque = body.applied.force + world.gravity * body.mass, body.applied.torque
+    force, torque = body.applied.force + gravity * body.mass, body.applied.torque
     index = body.first_load
     while index != 0:
         load = world.loads[index]

@@ -2,6 +2,13 @@
 
 import math
 
+from linkwork.kernels.islands.tree_layout import (
+    WANTED,
+    list_dof_laws,
+    list_stands,
+    needs_angles,
+    number_links,
+)
 from linkwork.kernels.jit.arena import Arena, carve, integers
 from linkwork.kernels.jit.declare import Table, inline, kernel, part
 from linkwork.kernels.joints.charts import is_angular
@@ -17,7 +24,9 @@ NO_PLACE = -1
 
 
 @kernel
-def _has_block(joint: Joint, group: int) -> bool:
+def _has_block(world: World, joint: Joint, group: int) -> bool:
+    if joint.reduced and group < Group.RADIAL:
+        return group == Group.ANGULAR and not joint.kinematic and needs_angles(world, joint)
     if (group >= Group.LEADER) != (joint.radial == Radial.COUPLING):
         return False
     for lane in range(3):
@@ -32,12 +41,12 @@ def _list_blocks(island: Island, arena: Arena) -> None:
     world, count, slots = island.world, 0, 0
     for index in island.joints:
         for group in range(Group.FOLLOWER + 1):
-            count += _has_block(world.joints[index], group)
+            count += _has_block(world, world.joints[index], group)
     island.blocks, count = carve(arena, island.blocks, count), 0
     for index in island.joints:
         joint = world.joints[index]
         for group in range(Group.FOLLOWER + 1):
-            if _has_block(joint, group):
+            if _has_block(world, joint, group):
                 block = island.blocks[count]
                 block.joint, block.source, block.group = index, index, group
                 if group >= Group.LEADER:
@@ -53,24 +62,32 @@ def _list_blocks(island: Island, arena: Arena) -> None:
 @kernel
 def _list_nodes(island: Island, arena: Arena, bodies: Table[int], nodes: Table[int]) -> None:
     """`nodes` gives one more than each body's node. It is all zero before and after."""
-    count = island.dynamic = len(bodies)
-    for i in range(count):
-        nodes[bodies[i]] = i + 1
+    world, count = island.world, 0
     for block in island.blocks:
-        joint = island.world.joints[block.source]
+        joint = world.joints[block.source]
+        nodes[joint.parent] = nodes[joint.child] = WANTED
+    for body in bodies:
+        if world.bodies[body].tree == 0:
+            count += 1
+            nodes[body] = count
+    island.dynamic = count
+    count = island.movable = number_links(island, nodes, count)
+    for block in island.blocks:
+        joint = world.joints[block.source]
         for end in (joint.parent, joint.child):
-            if nodes[end] == 0:
+            if nodes[end] == WANTED:
                 count += 1
                 nodes[end] = count
         block.a, block.b = nodes[joint.parent] - 1, nodes[joint.child] - 1
     island.nodes = carve(arena, island.nodes, count)
-    for i in range(len(bodies)):
-        island.nodes[i].body = bodies[i]
+    for body in bodies:
+        if nodes[body] > 0:
+            island.nodes[nodes[body] - 1].body = body
     for block in island.blocks:
         joint = island.world.joints[block.source]
         island.nodes[block.a].body, island.nodes[block.b].body = joint.parent, joint.child
     for node in island.nodes:
-        nodes[node.body], node.hub = 0, NO_HUB
+        nodes[node.body], node.hub, node.link = 0, NO_HUB, world.bodies[node.body].link
 
 
 @inline
@@ -78,7 +95,7 @@ def _axis_of(island: Island, block: Block, lane: int) -> int:
     """The `Axis` of one of the block's rows. Between two bodies that cannot move, none acts."""
     joint = island.world.joints[block.joint]
     direction = direction_of(joint, block.group, lane)
-    idle = min(block.a, block.b) >= island.dynamic and block.group != Group.FOLLOWER
+    idle = min(block.a, block.b) >= island.movable and block.group != Group.FOLLOWER
     return 0 if direction == NO_DIRECTION or idle else joint.axes[direction]
 
 
@@ -88,14 +105,16 @@ def _list_laws(island: Island, arena: Arena) -> None:
     for block in island.blocks:
         for lane in range(3):
             count += _axis_of(island, block, lane) != 0
-    island.laws, count = carve(arena, island.laws, count), 0
+    island.laws, count = carve(arena, island.laws, list_dof_laws(island, count, False)), 0
     for index in range(len(island.blocks)):
         for lane in range(3):
             axis = _axis_of(island, island.blocks[index], lane)
             if axis != 0:
                 law = island.laws[count]
                 law.axis, law.block, law.lane = axis, index, lane
+                law.rows = island.rows[island.blocks[index].slot]
                 count += 1
+    list_dof_laws(island, count, True)
 
 
 @inline
@@ -107,10 +126,10 @@ def ends_of(island: Island, node: Node) -> Table[End]:
 def _list_ends(island: Island, arena: Arena) -> None:
     for block in island.blocks:
         for end in (block.a, block.b):
-            island.nodes[end].last_end += end < island.dynamic
+            island.nodes[end].last_end += end < island.movable
     count = hubs = 0
-    for node in part(island.nodes, 0, island.dynamic):
-        if node.last_end > HUB_ENDS:
+    for node in part(island.nodes, 0, island.movable):
+        if node.last_end > HUB_ENDS and node.link == 0:
             node.hub = hubs
             hubs += 2
         node.first_end, count = count, count + node.last_end
@@ -119,7 +138,7 @@ def _list_ends(island: Island, arena: Arena) -> None:
     for index in range(len(island.blocks)):
         block = island.blocks[index]
         for end, sign in ((block.a, -1.0), (block.b, 1.0)):
-            if end < island.dynamic:
+            if end < island.movable:
                 node = island.nodes[end]
                 island.ends[node.last_end] = End(index, sign)
                 node.last_end += 1
@@ -132,29 +151,40 @@ def _may_repeat(world: World, island: Island) -> bool:
     for block in island.blocks:
         if block.joint == last and block.group == Group.RADIAL:
             angular = is_angular(chart_of(world.joints[last], Direction.RADIAL))
-            if _has_block(world.joints[last], Group.ANGULAR if angular else Group.LINEAR):
+            if _has_block(world, world.joints[last], Group.ANGULAR if angular else Group.LINEAR):
                 return True
         joints += block.joint != last
         last = block.joint
+    if len(island.stands) > 0:
+        return len(island.blocks) > 0
     anchored = len(island.nodes) > island.dynamic
     return joints >= island.dynamic + anchored or len(island.hubs) > 0
 
 
 @kernel
+def _connect_all(island: Island, graph: Graph, scratch: Arena, ends: Table[End]) -> None:
+    for j in range(len(ends)):
+        slot = island.blocks[ends[j].block].slot
+        for end in part(ends, 0, j):
+            ordering.connect(graph, scratch, slot, island.blocks[end.block].slot)
+
+
+@kernel
 def _connect(island: Island, graph: Graph, scratch: Arena) -> None:
-    """The blocks on a body are all coupled; those on a hub only to its two unknowns."""
+    """The blocks on a body or on a tree are all coupled; those on a hub only to its unknowns."""
     slots = len(island.rows)
     ordering.begin(graph, scratch, slots + len(island.hubs))
     for node in part(island.nodes, 0, island.dynamic):
-        ends = ends_of(island, node)
-        for j in range(len(ends)):
-            slot = island.blocks[ends[j].block].slot
-            if node.hub != NO_HUB:
-                ordering.connect(graph, scratch, slot, slots + node.hub)
-                ordering.connect(graph, scratch, slot, slots + node.hub + 1)
-            else:
-                for end in part(ends, 0, j):
-                    ordering.connect(graph, scratch, slot, island.blocks[end.block].slot)
+        if node.hub == NO_HUB:
+            _connect_all(island, graph, scratch, ends_of(island, node))
+            continue
+        for end in ends_of(island, node):
+            ordering.connect(graph, scratch, island.blocks[end.block].slot, slots + node.hub)
+            ordering.connect(graph, scratch, island.blocks[end.block].slot, slots + node.hub + 1)
+    for stand in island.stands:
+        if stand.first_node < stand.last_node:
+            first, last = island.nodes[stand.first_node], island.nodes[stand.last_node - 1]
+            _connect_all(island, graph, scratch, part(island.ends, first.first_end, last.last_end))
 
 
 @inline
@@ -222,6 +252,8 @@ def lay_out_island(machine: Machine, index: int, members: Table[int], nodes: Tab
     for i in range(len(island.joints)):
         island.joints[i] = members[dynamic + i] - len(world.bodies)
         world.joints[island.joints[i]].island = index
+    island.keeper = members[0] if dynamic > 0 else 0
+    list_stands(island, arena, part(members, 0, dynamic))
     _list_blocks(island, arena)
     _list_nodes(island, arena, part(members, 0, dynamic), nodes)
     _list_laws(island, arena)

@@ -1,6 +1,6 @@
 """Builds and factors an island's matrix: J M^-1 J' + compliance."""
 
-from linkwork.kernels.algebra.rotations import axes_of, tensor
+from linkwork.kernels.algebra.rotations import Wrench, axes_of, tensor
 from linkwork.kernels.algebra.vectors import (
     IDENTITY,
     ONES,
@@ -12,8 +12,9 @@ from linkwork.kernels.algebra.vectors import (
     with_diagonal,
 )
 from linkwork.kernels.jit.declare import inline, kernel, part
-from linkwork.kernels.joints.blocks import jacobian, product, response
-from linkwork.kernels.records.island import NO_HUB, Island, Node
+from linkwork.kernels.joints.blocks import jacobian, located, product, push, response
+from linkwork.kernels.joints.tasks import tell_trees
+from linkwork.kernels.records.island import NO_HUB, Island, Node, TreeTask
 from linkwork.kernels.sparse.factor import clear, factor, solve
 
 SMALLEST = 1e-100  # keeps a row that no body can move from dividing by zero
@@ -71,6 +72,8 @@ def factor_island(island: Island, regularisation: float) -> None:
     for node in part(island.nodes, 0, island.dynamic):
         hub = node.hub != NO_HUB
         place = _add_hub(island, node, place) if hub else _add_body(island, node, place)
+    if island.movable > island.dynamic:
+        tell_trees(island, TreeTask.COUPLE)
     for rows in island.rows:
         line = system.lines[rows.line]
         own = rows.response = rows.response + diagonal(line.diagonal) + SMALLEST
@@ -78,6 +81,33 @@ def factor_island(island: Island, regularisation: float) -> None:
         rows.weight = own * rows.scale / (own + rows.compliance)
         line.diagonal = with_diagonal(line.diagonal, rows.compliance + rows.added)
     factor(system)
+
+
+@inline
+def pass_on(node: Node) -> None:
+    """Add to a link's `load` what has pushed it from rest."""
+    force, torque = node.load
+    node.load = Wrench(force + node.velocity / node.inverse_mass, torque + node.momentum)
+
+
+@kernel
+def push_lines(island: Island) -> None:
+    """Apply each line's `x` as its rows' impulse. On a link it is added to `load`."""
+    nodes, lines = island.nodes, island.system.lines
+    links = part(nodes, island.dynamic, island.movable)
+    for node in links:
+        node.velocity = node.momentum = ZERO
+    for block in island.blocks:
+        push(block, located(block), lines[block.line].x, nodes[block.a], nodes[block.b])
+    for node in links:
+        pass_on(node)
+
+
+@kernel
+def push_impulses(island: Island) -> None:
+    for rows in island.rows:
+        island.system.lines[rows.line].x = rows.impulse
+    push_lines(island)
 
 
 @kernel

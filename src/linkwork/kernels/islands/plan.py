@@ -105,6 +105,8 @@ def plan(machine: Machine) -> None:
     for member in members:
         if member >= first_joint:
             _unite_joint(world, roots, member)
+        elif world.bodies[member].tree != 0:
+            _unite(roots, member, world.trees[world.bodies[member].tree].links[1].body)
 
     # Sort the members by island, keeping their order: an island's layout depends on nothing else.
     for member in members:

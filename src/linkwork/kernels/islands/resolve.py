@@ -2,10 +2,18 @@
 
 from linkwork.kernels.algebra.vectors import ONES, ZERO, dot, largest
 from linkwork.kernels.islands.flight import drift
-from linkwork.kernels.islands.matrix import factor_island, find_self_stress, solve_rows
-from linkwork.kernels.jit.declare import inline, kernel, part, run
-from linkwork.kernels.joints.blocks import located, measure_rates, push, travel, update_spins
+from linkwork.kernels.islands.matrix import (
+    factor_island,
+    find_self_stress,
+    push_impulses,
+    push_lines,
+    solve_rows,
+)
+from linkwork.kernels.jit.declare import inline, kernel, part
+from linkwork.kernels.joints.blocks import measure_rates, travel, update_spins
+from linkwork.kernels.joints.tasks import tell_laws, tell_trees
 from linkwork.kernels.records.island import (
+    BALANCED,
     LAG,
     OPEN,
     SOFT_FREQUENCY,
@@ -13,20 +21,13 @@ from linkwork.kernels.records.island import (
     Island,
     Mode,
     Task,
+    TreeTask,
 )
 
 REGULARISATION = 1e-10  # 1e-6 fails under a load of 1e6 kg, and 1e-12 near singular poses
-ROUNDING = 1e-15  # the same, where no row can be redundant
 ITERATIONS = 20  # on one set of pieces, before a drift is given up
 PATIENCE = 4  # rounds that move every wrong row at once, without getting fewer of them wrong
 WILD_TURN = 0.5  # rad in a substep: a first guess that turns further is corrected linearly first
-
-
-@inline
-def _run_laws(island: Island, task: int) -> None:
-    if len(island.laws) > 0:
-        island.task = task
-        run(island.stages.laws, island)
 
 
 @kernel
@@ -58,17 +59,12 @@ def _pose_rows(island: Island) -> None:
 
 
 @kernel
-def _push_lines(island: Island) -> None:
-    nodes, lines = island.nodes, island.system.lines
-    for block in island.blocks:
-        push(block, located(block), lines[block.line].x, nodes[block.a], nodes[block.b])
-
-
-@kernel
 def _measure_drift(island: Island) -> None:
     nodes, h, moved = island.nodes, island.h, ZERO
     for node in part(nodes, 0, island.dynamic):
         drift(node, h)
+    if island.movable > island.dynamic:
+        tell_trees(island, TreeTask.TRY_DRIFT)
     per_time = 1.0 / h
     for block in island.blocks:
         before = moved if block.group == Group.FOLLOWER else ZERO
@@ -103,22 +99,36 @@ def _correct(island: Island) -> None:
     lines = island.system.lines
     for rows in island.rows:
         rows.impulse += lines[rows.line].x
-    _push_lines(island)
+    push_lines(island)
 
 
 @kernel
 def _ensure_factored(island: Island) -> None:
     if not island.factored:
-        factor_island(island, REGULARISATION if island.looped else ROUNDING)
+        tell_trees(island, TreeTask.FACTOR)
+        factor_island(island, REGULARISATION if island.looped else 0.0)
         island.factored = True
 
 
 @inline
 def _passes(island: Island) -> int:
-    """How many corrections a linear question gets: each removes most of the regularisation."""
+    """How many corrections a linear question gets: each removes most of the regularisation,
+    and of the rounding that thin bodies magnify."""
+    if len(island.rows) == 0:
+        return 1
     if island.mode == Mode.ACCELERATION:
-        return 5 if island.looped else 2
-    return 2 if island.looped and island.mode != Mode.PROBE else 1
+        return 5 if island.looped else 3
+    return 2 if (island.looped or island.thin) and island.mode != Mode.PROBE else 1
+
+
+@inline
+def _relax_trees(island: Island, corrections: int) -> None:
+    """Let the trees answer what has been applied to them."""
+    before, island.imbalance = island.imbalance, 0.0
+    _ensure_factored(island)
+    tell_trees(island, TreeTask.RELAX)
+    if corrections > 1 and before > BALANCED:
+        island.contraction = max(island.contraction, island.imbalance / before)
 
 
 @kernel
@@ -128,33 +138,42 @@ def _iterate(island: Island) -> bool:
     drifting = island.mode == Mode.POSITION
     revising = len(island.laws) > 0 and island.mode != Mode.PROBE
     rounds, corrections, fewest, patience = 0, 0, len(island.laws) + 1, PATIENCE
-    linear, passes = not drifting or _is_wild(island), _passes(island)
-    while revising or drifting or corrections < passes:
-        if linear:
+    rowless, treed = len(island.rows) == 0, len(island.stands) > 0
+    linear, passes = not drifting or (not rowless and _is_wild(island)), _passes(island)
+    while revising or drifting or treed or corrections < passes:
+        if treed:
+            _relax_trees(island, corrections)
+            corrections += rowless
+        if not linear:
+            _measure_drift(island)
+        elif not rowless:
             update_spins(island)
             measure_rates(island)
-        else:
-            _measure_drift(island)
         if revising and corrections > 0:
             island.careful = patience <= 0
-            _run_laws(island, Task.REVISE)
+            tell_laws(island, Task.REVISE)
             if island.changes > 0:
                 patience = PATIENCE if island.changes < fewest else patience - 1
                 rounds, corrections, fewest = rounds + 1, 0, min(fewest, island.changes)
                 if rounds > ITERATIONS + 8 * len(island.laws):
                     return False
+                if treed:
+                    continue
         _ensure_factored(island)
-        worst = _residuals(island)
+        worst = _residuals(island) * island.h
         if not drifting:
-            if corrections >= passes:
+            if corrections >= passes or rowless:
                 return True
         elif not linear:
-            if worst * island.h <= island.tolerance and (corrections > 0 or not revising):
+            met = worst <= island.tolerance and island.imbalance <= BALANCED
+            if met and (corrections >= passes or not revising):
                 return True
-            if corrections >= ITERATIONS or (corrections > 1 and worst * island.h > island.size):
+            lost = worst > island.size or island.imbalance > 1.0
+            if corrections >= ITERATIONS or (corrections > 1 and lost):
                 return False
-        _correct(island)
-        corrections, linear = corrections + 1, not drifting
+        if not rowless:
+            _correct(island)
+            corrections, linear = corrections + 1, not drifting
     return True
 
 
@@ -164,7 +183,12 @@ def _drop_self_stress(island: Island, passes: int) -> None:
     would be read as a load."""
     find_self_stress(island, passes)
     for rows in island.rows:
-        rows.impulse -= island.system.lines[rows.line].x
+        line = island.system.lines[rows.line]
+        line.x = -line.x
+        rows.impulse += line.x
+    if island.mode == Mode.ACCELERATION and len(island.stands) > 0:
+        push_lines(island)  # a dof that is held takes its share
+        tell_trees(island, TreeTask.RELAX)
 
 
 @kernel
@@ -172,15 +196,13 @@ def resolve(island: Island) -> None:
     """Change the nodes' momenta by the impulses that meet the rows, and say if that converged."""
     _pose_rows(island)
     if island.mode != Mode.PROBE:
-        _run_laws(island, Task.SHAPE)
+        tell_laws(island, Task.SHAPE)
     if island.mode == Mode.POSITION:
-        for rows in island.rows:
-            island.system.lines[rows.line].x = rows.impulse
-        _push_lines(island)
+        push_impulses(island)
     island.converged = _iterate(island)
     if island.looped and island.mode == Mode.ACCELERATION:
         _drop_self_stress(island, 3)
     elif island.looped and island.mode == Mode.POSITION:
         _drop_self_stress(island, 1)
     if island.mode == Mode.ACCELERATION or (island.converged and island.mode != Mode.PROBE):
-        _run_laws(island, Task.NOTE)
+        tell_laws(island, Task.NOTE)

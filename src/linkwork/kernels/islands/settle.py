@@ -13,7 +13,8 @@ from linkwork.kernels.algebra.rotations import (
 from linkwork.kernels.algebra.vectors import ONES, ZERO, largest, norm
 from linkwork.kernels.jit.declare import kernel, part, run
 from linkwork.kernels.joints.blocks import gather_impulses, measure_rates, update_spins
-from linkwork.kernels.records.island import Failure, Island, Mode
+from linkwork.kernels.joints.tasks import tell_laws, tell_trees
+from linkwork.kernels.records.island import NO_BLOCK, Failure, Island, Mode, Task, TreeTask
 
 LONGEST_TURN = 0.5  # rad in one iteration
 STALLED = 10  # iterations without progress, after which joints are taken not to close
@@ -29,6 +30,11 @@ def _violations(island: Island) -> float:
         violation = largest(rows.goal * block.used) * rows.scale
         block.closed |= violation > NOTICEABLE * island.tolerance
         worst = max(worst, violation)
+    for law in island.laws:
+        if law.block == NO_BLOCK:
+            violation = abs(law.curve.piece.at) * law.scale
+            law.closed |= violation > NOTICEABLE * island.tolerance
+            worst = max(worst, violation)
     return worst
 
 
@@ -47,6 +53,7 @@ def _find_move(island: Island, gap: float) -> None:
         rows.bias = ZERO
     island.mode, island.h, island.slack = Mode.ASSEMBLY, 1.0, island.tolerance / 4
     island.factored = False
+    tell_trees(island, TreeTask.PARK)
     run(island.stages.resolve, island)
     update_spins(island)
 
@@ -54,10 +61,12 @@ def _find_move(island: Island, gap: float) -> None:
 @kernel
 def _move(island: Island) -> None:
     nodes, turn = part(island.nodes, 0, island.dynamic), LONGEST_TURN
-    for node in nodes:
+    for node in part(island.nodes, 0, island.movable):
         turn = max(turn, norm(node.spin))
+    island.amount = LONGEST_TURN / turn
+    tell_trees(island, TreeTask.ADVANCE)
     for node in nodes:
-        pose = displaced(node.pose, Twist(node.velocity, node.spin), LONGEST_TURN / turn)
+        pose = displaced(node.pose, Twist(node.velocity, node.spin), island.amount)
         node.pose = Frame(pose.position, normalised(pose.orientation))
 
 
@@ -70,13 +79,15 @@ def _assemble(island: Island) -> bool:
     for _ in range(island.allowance):
         _find_move(island, gap)
         gap = _violations(island)
+        if gap > island.tolerance:
+            _move(island)
+        tell_trees(island, TreeTask.UNPARK)
         if gap <= island.tolerance:
             return True
         stalled = 0 if gap < 0.99 * best else stalled + 1
         best = min(best, gap)
         if stalled > STALLED or island.failure != Failure.NONE:
             return False
-        _move(island)
         run(island.stages.locate, island)
     return False
 
@@ -90,9 +101,9 @@ def _project_velocities(island: Island) -> None:
     for node in part(island.nodes, 0, island.dynamic):
         axes = axes_of(node.pose.orientation)
         node.momentum = node.spin @ tensor(axes, ONES / node.inverse_moments)
+    tell_trees(island, TreeTask.MOVE)
     measure_rates(island)
-    for law in island.laws:
-        law.velocity = law.guess = island.rows[island.blocks[law.block].slot].rate[law.lane]
+    tell_laws(island, Task.GAINS)
     island.mode, island.h, island.slack = Mode.VELOCITY, 0.0, island.tolerance
     run(island.stages.resolve, island)
     gather_impulses(island)

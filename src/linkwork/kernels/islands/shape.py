@@ -2,6 +2,7 @@
 
 import math
 
+from linkwork.kernels.algebra.rotations import conjugate, rotate
 from linkwork.kernels.algebra.vectors import (
     IDENTITY,
     NULL,
@@ -15,6 +16,7 @@ from linkwork.kernels.algebra.vectors import (
     norm,
 )
 from linkwork.kernels.islands.flight import set_inertia
+from linkwork.kernels.islands.tree_layout import needs_angles
 from linkwork.kernels.jit.declare import kernel, part
 from linkwork.kernels.joints.blocks import is_coupling
 from linkwork.kernels.joints.charts import is_angular
@@ -25,23 +27,12 @@ from linkwork.kernels.joints.mounts import (
     fixed_lanes,
     mounts,
 )
-from linkwork.kernels.records.island import OPEN, Block, Chart, Group, Island
-from linkwork.kernels.records.world import Direction, DriveKind, Joint, World
+from linkwork.kernels.records.island import NO_BLOCK, OPEN, Block, Chart, Group, Island
 
 # Times mass * arm^2, so that point masses and slender rods can be turned. Around a loop the
 # regularisation must stay small beside the inverse of this.
 INERTIA_FLOOR, LOOP_INERTIA_FLOOR = 1e-9, 1e-6
-
-
-@kernel
-def _only_resists(world: World, joint: Joint) -> bool:
-    """Whether a ball's options need no angles. They then act on its spin, which has no pole."""
-    for direction in range(Direction.AX, Direction.RADIAL):
-        axis = world.axes[joint.axes[direction]]
-        bounded = axis.lower > -math.inf or axis.upper < math.inf
-        if bounded or axis.drive != DriveKind.NONE or axis.spring.stiffness > 0.0:
-            return False
-    return largest(fixed_lanes(joint, Group.ANGULAR)) == 0.0
+THIN = 1e4  # mass * arm^2 / moment, from which on rounding shows in a single solve
 
 
 @kernel
@@ -63,11 +54,15 @@ def _shape_block(island: Island, block: Block) -> None:
         block.factor = -joint.ratio if group == Group.LEADER else 1.0
     else:
         block.chart = chart_of(joint, direction_of(joint, group, 0))
-        if min(block.a, block.b) >= island.dynamic:
+        if min(block.a, block.b) >= island.movable:
             rows.rigid = block.used = ZERO
         if group == Group.LINEAR and dot(rows.rigid, ONES) == 3.0:
             block.chart, block.rows = Chart.POINT, IDENTITY
-        elif group == Group.ANGULAR and _only_resists(world, joint):
+        elif (
+            group == Group.ANGULAR
+            and largest(block.fixed) == 0.0
+            and not needs_angles(world, joint)
+        ):
             block.chart = Chart.SPIN
     block.plain_hinge = block.chart == Chart.TWIST and group == Group.ANGULAR and block.used.z == 0
     frames = mounts(world, source, block.chart, 0.0, 0.0)
@@ -77,29 +72,51 @@ def _shape_block(island: Island, block: Block) -> None:
 
 
 @kernel
-def _shape_nodes(island: Island) -> None:
-    bodies, floor = island.world.bodies, LOOP_INERTIA_FLOOR if island.looped else INERTIA_FLOOR
-    island.mass = island.size = 0.0
-    for node in part(island.nodes, 0, island.dynamic):
-        body, node.arm = bodies[node.body], 0.0
+def _measure(island: Island) -> None:
+    """Find the nodes' arms, and the island's size and mass."""
+    world, size, mass = island.world, 0.0, 0.0
+    for node in part(island.nodes, 0, island.movable):
+        node.arm = 0.0
         for end in part(island.ends, node.first_end, node.last_end):
             block = island.blocks[end.block]
             mount = block.mount_b if end.sign > 0.0 else block.mount_a
+            length = 0.0 if is_coupling(block) else island.rows[block.slot].held.x
             node.arm = max(node.arm, norm(mount.position))
-            island.size = max(
-                island.size, 0.0 if is_coupling(block) else island.rows[block.slot].held.x
-            )
-        island.size = max(island.size, node.arm, math.sqrt(largest(body.moments) / body.mass))
-        island.mass += body.mass
-    if island.size == 0.0:
-        island.size = 1.0
+            size = max(size, node.arm, length)
+    for node in part(island.nodes, 0, island.dynamic):
+        body = world.bodies[node.body]
+        size, mass = max(size, math.sqrt(largest(body.moments) / body.mass)), mass + body.mass
+    for stand in island.stands:
+        links = world.trees[stand.tree].links
+        for link in part(links, 1, len(links)):
+            if link.mass > 0.0:
+                gyration = math.sqrt(largest(link.moments) / link.mass)
+                size = max(size, gyration, norm(link.mount.position - link.anchor))
+                mass += link.mass
+    island.size, island.mass = size if size > 0.0 else 1.0, mass if mass > 0.0 else 1.0
+
+
+@kernel
+def _shape_nodes(island: Island) -> None:
+    bodies, floor = island.world.bodies, LOOP_INERTIA_FLOOR if island.looped else INERTIA_FLOOR
+    island.thin = False
     for node in part(island.nodes, 0, island.dynamic):
         body = bodies[node.body]
         least = floor * body.mass * (node.arm if node.arm > 0.0 else island.size) ** 2
         least, moments = max(least, floor * largest(body.moments)), body.moments
         node.inverse_mass = 1.0 / body.mass
         set_inertia(node, Vec3(max(moments.x, least), max(moments.y, least), max(moments.z, least)))
-    for node in part(island.nodes, island.dynamic, len(island.nodes)):
+        island.thin |= largest(node.inverse_moments) * body.mass * node.arm**2 > THIN
+    for node in part(island.nodes, island.dynamic, island.movable):
+        # A link's inertia about its joint only scales gains: the tree answers its impulses.
+        body = bodies[node.body]
+        link = island.world.trees[body.tree].links[body.link]
+        mass = max(link.mass, floor * island.mass)
+        arm = rotate(conjugate(link.mount.orientation), link.mount.position - link.anchor)
+        about_joint = link.moments + (ONES * dot(arm, arm) - arm * arm) * mass
+        node.inverse_mass = 1.0 / mass
+        node.inverse_moments = ONES / (about_joint + floor * mass * island.size**2)
+    for node in part(island.nodes, island.movable, len(island.nodes)):
         node.mobility = NULL
 
 
@@ -107,9 +124,13 @@ def _shape_nodes(island: Island) -> None:
 def shape(island: Island) -> None:
     for block in island.blocks:
         _shape_block(island, block)
+    _measure(island)
     _shape_nodes(island)
     for block in island.blocks:
         island.rows[block.slot].scale = island.size if is_angular(block.chart) else 1.0
     for law in island.laws:
-        law.fixed = island.blocks[law.block].fixed[law.lane] != 0.0
+        if law.block == NO_BLOCK:
+            law.scale = 1.0 if law.dof.slides else island.size
+        else:
+            law.scale, law.fixed = law.rows.scale, island.blocks[law.block].fixed[law.lane] != 0.0
     island.give, island.shaped, island.located = 0.0, True, False

@@ -9,6 +9,7 @@ from linkwork.kernels.records.world import Axis, DriveKind
 
 EXPLICIT = 0.5  # a spring whose phase advances less than this in a substep is taken explicitly
 AT_REST = 1e-9  # of a speed: what reading reactions takes for no speed at all
+STILL = 1e3  # per second: and so it does a speed that would cover `reach` this often
 NEAR = 4.0  # tolerances from a stop that count as being at it
 
 
@@ -26,7 +27,8 @@ def _bound(force: float, duration: float) -> float:
 
 @inline
 def is_implicit(island: Island, law: Law) -> bool:
-    return law.frequency * island.h > EXPLICIT
+    """A tree gives no bound on the frequency, so its springs always are."""
+    return law.frequency * island.h > (0.0 if len(island.stands) > 0 else EXPLICIT)
 
 
 @kernel
@@ -57,12 +59,12 @@ def _line(
 @inline
 def reach(island: Island, law: Law) -> float:
     """How close to a stop, or to a motion, counts as on it."""
-    return NEAR * island.tolerance / island.rows[island.blocks[law.block].slot].scale
+    return NEAR * island.tolerance / law.scale
 
 
 @inline
 def _is_at(island: Island, law: Law, velocity: float) -> bool:
-    still = reach(island, law) + AT_REST * abs(velocity)
+    still = reach(island, law) * STILL + AT_REST * abs(velocity)
     return abs(law.velocity - velocity) <= still
 
 

@@ -4,7 +4,8 @@ from linkwork.kernels.algebra.rotations import Twist, Wrench
 from linkwork.kernels.algebra.vectors import ZERO, largest, norm
 from linkwork.kernels.jit.declare import inline, kernel, part
 from linkwork.kernels.joints.charts import is_angular
-from linkwork.kernels.records.island import Chart, Group, Island
+from linkwork.kernels.joints.tasks import tell_trees
+from linkwork.kernels.records.island import Chart, Group, Island, TreeTask
 from linkwork.kernels.records.world import JointState, News
 
 STRAINED = 0.1  # of the largest gap: a joint that gives way by less is not named
@@ -38,6 +39,9 @@ def store(island: Island) -> bool:
     _store_bodies(island)
     for index in island.joints:
         world.joints[index].impulse = Wrench(ZERO, ZERO)
+    tell_trees(island, TreeTask.STORE)
+    if island.keeper != 0:
+        world.bodies[island.keeper].pace = island.pace
     for block in island.blocks:
         joint = world.joints[block.joint]
         joint.warm[min(block.group, Group.RADIAL)] = island.rows[block.slot].force
@@ -60,6 +64,9 @@ def store(island: Island) -> bool:
         axis.at_limit = law.at_limit
         if law.arrived:
             world.joints[axis.joint].news |= News.LIMIT
+        if law.closed:
+            world.joints[axis.joint].news |= News.ASSEMBLED
+        law.closed = False
     if island.pace.soft and not island.was_soft:
         _name_softened(island)
     for index in island.joints:
