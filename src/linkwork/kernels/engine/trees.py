@@ -115,7 +115,7 @@ class Forest(Tables):
         """Let `write` change the pose and twist of a fixed base. The tree keeps its coordinates."""
         memory = self.memory_of(row)
         write(super().edit_body(row))
-        memory.edit(Request.ASSIGN)
+        memory.run(Request.ASSIGN)
 
     def edit_axis(self, joint: int, direction: int) -> Any:
         """A reduced ball's options act on its dofs or through rows, depending on their kind."""
@@ -129,8 +129,8 @@ class Forest(Tables):
             memory = self.memory_of(self.branches.of[row].outer)
             joint = self.edit_joint(row)
             joint.parent_frame, joint.child_frame = parent_frame, child_frame
-            memory.edit(Request.SHAPE)
-            memory.edit(Request.ASSIGN)
+            memory.run(Request.SHAPE)
+            memory.run(Request.ASSIGN)
         else:
             super().place_frames(row, parent_frame, child_frame)
 
@@ -163,7 +163,8 @@ class Forest(Tables):
     def unite(self, joints: list[int]) -> None:
         """Make one tree of the trees that these reduced joints hold on the ground."""
         self.lay_out()
-        groves = {self._grove_of[row] for row in joints}
+        if len(groves := {self._grove_of[row] for row in joints}) == 1:
+            return
         oldest, *others = (grove for grove in self.groves if grove in groves)
         for grove in others:
             self._touch(oldest, Stale.JOINTS)
@@ -202,7 +203,7 @@ class Forest(Tables):
             self._split = False
         for grove, change in self._stale.items():
             assert grove.memory
-            grove.memory.edit(Request.SHAPE if change == Stale.OPTIONS else Request.ADOPT)
+            grove.memory.run(Request.SHAPE if change == Stale.OPTIONS else Request.ADOPT)
             grove.current = grove.memory
         self._stale.clear()
         self._jolted.clear()
