@@ -38,13 +38,15 @@ from linkwork.model.joints.kinds import (
 from linkwork.model.joints.radial import AngleLimit, ConeTwist, Distance
 from linkwork.model.joints.reaction import Reaction
 from linkwork.model.joints.softness import Softness
+from linkwork.model.joints.tendon import Tendon
 from linkwork.model.pose import Pose
 from linkwork.model.reports import Event
 from linkwork.model.settings import Realtime
 from linkwork.model.world import World
 
 if _typing.TYPE_CHECKING:
-    from linkwork.formats import Loaded
+    from linkwork import models
+    from linkwork.formats import Keyframe, Loaded
     from linkwork.model.results import Result
 
 __all__ = [
@@ -68,6 +70,7 @@ __all__ = [
     "Generic",
     "IKResult",
     "Joint",
+    "Keyframe",
     "LinkworkError",
     "LinkworkWarning",
     "Loaded",
@@ -91,18 +94,26 @@ __all__ = [
     "Sphere",
     "Spherical",
     "Spring",
+    "Tendon",
     "Torque",
     "TorsionSpring",
     "Universal",
     "World",
     "load",
+    "models",
 ]
 
 # Names whose modules are imported only when they are used.
-_LAZY = {"Loaded": "linkwork.formats", "Result": "linkwork.model.results"}
+_LAZY = {
+    "Keyframe": "linkwork.formats",
+    "Loaded": "linkwork.formats",
+    "Result": "linkwork.model.results",
+}
 
 
 def __getattr__(name: str) -> _typing.Any:
+    if name == "models":
+        return _importlib.import_module("linkwork.models")
     if name in _LAZY:
         return getattr(_importlib.import_module(_LAZY[name]), name)
     raise AttributeError(f"module 'linkwork' has no attribute {name!r}")

@@ -12,14 +12,16 @@ from typing import Any, TypeVar
 
 from linkwork.formats.loaded import Loaded
 from linkwork.model import checks
+from linkwork.model.articulation.keyframe import Keyframe
 from linkwork.model.world import World
 
-__all__ = ["Loaded", "load", "load_into", "save"]
+__all__ = ["Keyframe", "Loaded", "load", "load_into", "save"]
 
 T = TypeVar("T")
 
 _YAML = "linkwork.formats.yaml.reader"
-_READERS = {".yaml": _YAML, ".yml": _YAML}
+_ROBOT = "linkwork.formats.robots.reader"
+_READERS = dict.fromkeys((".urdf", ".xacro", ".xml", ".mjcf"), _ROBOT)
 
 
 def load(path: str | os.PathLike[str], **options: Any) -> World:

@@ -1,12 +1,10 @@
 """An articulation's state and its joints' options, as whole arrays."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from linkwork.kernels.engine.tree_memory import RefusedError
 from linkwork.kernels.records.query import Request
 from linkwork.model import checks
 from linkwork.model.articulation.structure import Structure
@@ -18,12 +16,6 @@ ROOT_DOFS = 6
 _ASSIGN, _SET_TARGETS, _SET_EFFORT = Request.ASSIGN, Request.SET_TARGETS, Request.SET_EFFORT
 
 
-def _copy(array: Array) -> Array:
-    copy = array.copy()
-    copy.setflags(False)
-    return copy
-
-
 def required(value: Any) -> Any:
     """None stands for the present state inside, so turn it into something that is refused."""
     return "None" if value is None else value
@@ -31,13 +23,6 @@ def required(value: Any) -> Any:
 
 class Coordinates(Structure):
     __slots__ = ()
-
-    def _edit(self, request: Request, name: str, q: Any, qd: Any, vector: Any) -> None:
-        memory = self._grove.current or self._memory()
-        try:
-            memory.edit(request, q, qd, vector)
-        except RefusedError as error:
-            self._retry(error, partial(memory.edit, request), (name,) * 3, (q, qd, vector))
 
     def _options(self, field: str) -> Array:
         """A field of each dof's `Axis`."""
@@ -63,11 +48,11 @@ class Coordinates(Structure):
         A floating root comes first, as (x, y, z, qw, qx, qy, qz) of its origin. Each joint then
         has its offsets followed by its angles; a ball has a quaternion in their place.
         """
-        return _copy((self._grove.current or self._memory()).q)
+        return frozen((self._grove.current or self._memory()).q)
 
     @q.setter
     def q(self, value: Vector) -> None:
-        self._edit(_ASSIGN, "q", required(value), None, None)
+        self._run(_ASSIGN, required(value), None, None, "q")
 
     @property
     def qd(self) -> Array:
@@ -76,11 +61,11 @@ class Coordinates(Structure):
         A floating root has its origin's velocity and its angular velocity, in world axes. A ball
         has the child's angular velocity relative to the parent, in the parent's joint frame.
         """
-        return _copy((self._grove.current or self._memory()).qd)
+        return frozen((self._grove.current or self._memory()).qd)
 
     @qd.setter
     def qd(self, value: Vector) -> None:
-        self._edit(_ASSIGN, "qd", None, required(value), None)
+        self._run(_ASSIGN, None, required(value), None, "qd")
 
     @property
     def targets(self) -> Array:
@@ -88,11 +73,11 @@ class Coordinates(Structure):
 
         An entry without a `Drive` reads as the position, and is passed over in an assignment.
         """
-        return self._memory().ask(Request.TARGETS)
+        return self._run(Request.TARGETS, None, None, None, "")
 
     @targets.setter
     def targets(self, value: Vector) -> None:
-        self._edit(_SET_TARGETS, "targets", required(value), None, None)
+        self._run(_SET_TARGETS, required(value), None, None, "targets")
 
     @property
     def effort(self) -> Array:
@@ -104,7 +89,7 @@ class Coordinates(Structure):
 
     @effort.setter
     def effort(self, value: Vector) -> None:
-        self._edit(_SET_EFFORT, "effort", None, None, required(value))
+        self._run(_SET_EFFORT, None, None, required(value), "effort")
         memory = self._grove.current or self._memory()
         if memory.query.lacking:  # directions that have no `Axis` to hold their effort yet
             given = memory.vector.tolist()
