@@ -74,6 +74,12 @@ def _gains(island: Island, law: Law, spring: Spring, hardening: float) -> Gains:
     )
 
 
+@inline
+def _is_loose(island: Island, block: Block) -> bool:
+    """Whether neither of the block's bodies is a link, whose tree may make it more mobile."""
+    return island.nodes[block.a].link == 0 and island.nodes[block.b].link == 0
+
+
 @kernel
 def set_gains(island: Island, law: Law) -> None:
     """Set a law's gains and frequency for one step, and raise the island's wish for substeps."""
@@ -81,6 +87,7 @@ def set_gains(island: Island, law: Law) -> None:
     if law.block != NO_BLOCK:
         block = island.blocks[law.block]
         a, b = island.nodes[block.a], island.nodes[block.b]
+        law.bounded = _is_loose(island, block)
         crowd = max(1.0, max(a.last_end - a.first_end, b.last_end - b.first_end) / SHARED)
     law.spring = _gains(island, law, axis.spring, hardening if law.fixed else 1.0)
     law.stop = _gains(island, law, axis.stop, hardening)
@@ -89,16 +96,21 @@ def set_gains(island: Island, law: Law) -> None:
         law.servo = _gains(island, law, axis.servo, 1.0)
     stiffness = law.spring.stiffness + law.servo.stiffness
     damping = law.spring.damping + law.servo.damping + axis.damping
-    law.frequency = 0.0
+    law.frequency = law.damping_rate = 0.0
     if stiffness + damping + law.stop.stiffness + law.stop.damping == 0.0:
         return
     island.viscous = True
-    mobility = crowd / (_inertia(island, law, False) + axis.armature)
-    law.frequency = math.sqrt(stiffness * mobility)
+    if law.block == NO_BLOCK:
+        mobility, law.bounded = law.dof.kept_mobility, law.dof.kept_mobility > 0.0
+        mobility = mobility if law.bounded else 1.0 / law.dof.kept_inertia
+    else:
+        mobility = crowd / (_inertia(island, law, False) + axis.armature)
+    law.frequency, law.damping_rate = math.sqrt(stiffness * mobility), damping * mobility
+    frequency = law.frequency
     if axis.at_limit:
-        stiffness += law.stop.stiffness
-    phase = PHASE / 2 if len(island.stands) > 0 else PHASE  # implicit springs lag more
-    wish = min(STIFF_RATE, max(math.sqrt(stiffness * mobility), damping * mobility / 2) / phase)
+        frequency = math.sqrt((stiffness + law.stop.stiffness) * mobility)
+    phase = PHASE if law.bounded else PHASE / 2  # implicit springs lag more
+    wish = min(STIFF_RATE, max(frequency, law.damping_rate / 2) / phase)
     if axis.lively and law.frequency / phase < LIVELY_RATE:
         wish = max(wish, law.frequency / phase)
     island.wish = max(island.wish, wish)

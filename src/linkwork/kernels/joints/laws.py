@@ -16,10 +16,11 @@ from linkwork.kernels.joints.curves import (
 from linkwork.kernels.joints.gains import set_gains
 from linkwork.kernels.joints.gaps import beyond_limits
 from linkwork.kernels.joints.tasks import tell_trees
-from linkwork.kernels.joints.terms import build_curve, is_implicit, reach
+from linkwork.kernels.joints.terms import build_curve, is_implicit, open_piece, reach
 from linkwork.kernels.records.island import (
     NO_BLOCK,
     OPEN,
+    Chart,
     Island,
     Law,
     Mode,
@@ -31,6 +32,9 @@ from linkwork.kernels.records.island import (
 from linkwork.kernels.records.tree import LOCKED
 from linkwork.kernels.records.world import DriveKind
 from linkwork.kernels.sparse.factor import solve
+
+MILD = 1.0  # h times a damper's rate of decay, below which it cannot ring
+SURPRISE = 0.2  # of a rate's change: a guess that is off by more, as after an impact, is retaken
 
 
 @inline
@@ -73,9 +77,14 @@ def _shape(island: Island, law: Law) -> None:
     """Build the curve, and start where the direction last was."""
     mode, in_rows = island.mode, law.block != NO_BLOCK
     law.position = law.rows.gap[law.lane] if in_rows else law.dof.q
-    build_curve(island, law)
     u = law.guess if mode == Mode.VELOCITY else law.velocity if mode == Mode.POSITION else 0.0
-    piece = first_piece(law.curve, u, island.slack / law.scale)
+    piece, law.sketched = law.curve.piece, False
+    if law.smooth and mode <= Mode.VELOCITY and island.h > 0.0:
+        piece = open_piece(island, law)
+        law.sketched = piece.low < u and u < piece.high
+    if not law.sketched:
+        build_curve(island, law)
+        piece = first_piece(law.curve, u, island.slack / law.scale)
     _stand_on(island, law, piece)
     if island.sweep == 0:
         law.impulse = 0.0
@@ -90,10 +99,16 @@ def _shape(island: Island, law: Law) -> None:
 def _revise(island: Island) -> None:
     island.changes = 0
     for law in island.laws:
+        piece = law.curve.piece
+        if not piece.wall and piece.low <= law.rate and law.rate <= piece.high:
+            continue
         response = 1.0 / law.dof.pivot if law.block == NO_BLOCK else law.rows.response[law.lane]
-        side = overshoot(law.curve.piece, law.rate, law.impulse, response, island.slack / law.scale)
+        side = overshoot(piece, law.rate, law.impulse, response, island.slack / law.scale)
         if side != 0:
             if island.changes == 0 or not island.careful:
+                if law.sketched:
+                    build_curve(island, law)
+                    law.sketched = False
                 _stand_on(island, law, next_piece(law.curve, side))
             island.changes += 1
 
@@ -117,17 +132,25 @@ def _filter_leads(island: Island) -> None:
 
 @inline
 def _note_drift(island: Island) -> None:
-    stiff_rows = stiff_dofs = False
+    stiff_rows, stiff_dofs, mild = False, False, True
     for law in island.laws:
         axis = island.world.axes[law.axis]
+        law.expected = 2.0 * law.rate - law.velocity
         law.velocity = law.guess = law.lead = law.rate
         position = law.position + law.velocity * island.h
         at_limit = min(position - axis.lower, axis.upper - position) < reach(island, law)
         law.arrived = law.arrived or (at_limit and not law.at_limit)
         law.at_limit = at_limit
-        if is_implicit(island, law) or (at_limit and law.stop.stiffness > 0.0):
+        cushioned = at_limit and law.stop.stiffness + law.stop.damping > 0.0
+        if is_implicit(island, law) or cushioned:
             stiff_rows |= law.block != NO_BLOCK
             stiff_dofs |= law.block == NO_BLOCK
+        mild = mild and law.damping_rate * island.h < MILD
+    # Where nothing is stiff, the rate's own trend is guess enough, and one sweep may do.
+    island.sweeps = 1 if mild and not (stiff_rows or stiff_dofs) else 2
+    if island.sweeps == 1:
+        for law in island.laws:
+            law.guess = law.expected if law.damping_rate > 0.0 else law.guess
     if stiff_rows:
         _filter_leads(island)
     if stiff_dofs:
@@ -142,6 +165,10 @@ def _start(island: Island) -> None:
         axis = island.world.axes[law.axis]
         law.velocity = law.guess = law.rate
         law.at_limit, law.arrived = axis.at_limit, False
+        law.smooth = law.block == NO_BLOCK or island.blocks[law.block].chart != Chart.TWIST
+        law.smooth |= law.block != NO_BLOCK and island.blocks[law.block].fixed.x == 1.0
+        law.smooth &= axis.friction == 0.0 and axis.drive != DriveKind.MOTOR
+        law.smooth &= axis.drive != DriveKind.MOTION and axis.stop.stiffness == 0.0
         if island.attempt == 0:
             law.hardening = island.world.joints[axis.joint].hardening
         weigh |= axis.servo.per_inertia or axis.spring.per_inertia or axis.stop.per_inertia
@@ -198,6 +225,10 @@ def laws(island: Island) -> None:
         _note_drift(island)
     elif island.mode == Mode.VELOCITY:
         for law in island.laws:
+            if law.damping_rate > 0.0:
+                surprise, change = abs(law.rate - law.guess), abs(law.rate - law.velocity)
+                if (surprise - SURPRISE * change) * law.scale > island.slack:
+                    island.sweeps = 2
             law.guess = law.rate
     elif island.mode == Mode.ACCELERATION:
         for law in island.laws:

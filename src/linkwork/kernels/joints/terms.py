@@ -2,14 +2,27 @@
 
 import math
 
+from linkwork.kernels.algebra.vectors import Vec3, dot
 from linkwork.kernels.jit.declare import inline, kernel, run
 from linkwork.kernels.joints.curves import add_ramp, add_step, allowed, clamp
-from linkwork.kernels.records.island import LAG, Failure, Gains, Island, Law, Mode, Part
+from linkwork.kernels.records.island import (
+    LAG,
+    NO_BLOCK,
+    Chart,
+    Failure,
+    Gains,
+    Island,
+    Law,
+    Mode,
+    Part,
+    Piece,
+)
 from linkwork.kernels.records.world import Axis, DriveKind
 
 EXPLICIT = 0.5  # a spring whose phase advances less than this in a substep is taken explicitly
 AT_REST = 1e-9  # of a speed: what reading reactions takes for no speed at all
 STILL = 1e3  # per second: and so it does a speed that would cover `reach` this often
+POLE = 0.3  # rad short of a half turn of swing
 NEAR = 4.0  # tolerances from a stop that count as being at it
 
 
@@ -27,11 +40,10 @@ def _bound(force: float, duration: float) -> float:
 
 @inline
 def is_implicit(island: Island, law: Law) -> bool:
-    """A tree gives no bound on the frequency, so its springs always are."""
-    return law.frequency * island.h > (0.0 if len(island.stands) > 0 else EXPLICIT)
+    return law.frequency * island.h > EXPLICIT or (law.frequency > 0.0 and not law.bounded)
 
 
-@kernel
+@inline
 def _line(
     island: Island, law: Law, gains: Gains, target: tuple[float, float], implicit: bool
 ) -> tuple[float, float]:
@@ -100,8 +112,9 @@ def _add_stop(island: Island, law: Law, limit: float, side: float) -> None:
         add_step(law.curve, Part.LIMIT, error, least, most)
     elif island.pace.soft and error * side > 0.0 and mode != Mode.ACCELERATION:
         add_step(law.curve, Part.LIMIT, error / (island.h + LAG), least, most)
-    elif mode == Mode.POSITION:
-        add_step(law.curve, Part.LIMIT, error / island.h, least, most)
+    elif mode == Mode.POSITION:  # a stop that is already passed only keeps it from getting worse
+        allowance = min(error * side, reach(island, law))
+        add_step(law.curve, Part.LIMIT, allowance * side / island.h, least, most)
     elif error * side > -reach(island, law):
         _add_speed(island, law, Part.LIMIT, 0.0, (least, most))
 
@@ -130,30 +143,72 @@ def _add_motion(island: Island, law: Law, axis: Axis) -> None:
     add_step(law.curve, Part.DRIVE, at, -math.inf, math.inf)
 
 
+@inline
+def _drive_bounds(axis: Axis) -> tuple[float, float]:
+    """Of clamp(effort + clamp(drive, max_force), max_effort)."""
+    cap = axis.max_effort
+    return clamp(axis.effort - axis.max_force, -cap, cap), clamp(
+        axis.effort + axis.max_force, -cap, cap
+    )
+
+
+@inline
+def _drive_line(island: Island, law: Law, axis: Axis) -> tuple[float, float]:
+    target = (axis.target, axis.target_velocity)
+    offset, slope = _line(island, law, law.servo, target, is_implicit(island, law))
+    return offset + axis.effort * _duration(island), slope
+
+
+@inline
+def _passive_line(island: Island, law: Law, axis: Axis) -> tuple[float, float]:
+    """The spring, the damping, and the armature's -a (u - u0)."""
+    gains = Gains(law.spring.stiffness, law.spring.damping + axis.damping)
+    offset, slope = _line(island, law, gains, (axis.rest, 0.0), is_implicit(island, law))
+    before = 0.0 if island.mode == Mode.ACCELERATION else law.velocity
+    return offset + axis.armature * before, slope + axis.armature
+
+
 @kernel
 def _add_drive(island: Island, law: Law, axis: Axis) -> None:
-    """clamp(effort + clamp(drive, max_force), max_effort)."""
-    time, cap = _duration(island), axis.max_effort
-    least = clamp(axis.effort - axis.max_force, -cap, cap)
-    most = clamp(axis.effort + axis.max_force, -cap, cap)
+    time, (least, most) = _duration(island), _drive_bounds(axis)
     if axis.drive == DriveKind.MOTOR:
         _add_speed(island, law, Part.DRIVE, axis.target_velocity, (least, most))
     else:
-        target = (axis.target, axis.target_velocity)
-        offset, slope = _line(island, law, law.servo, target, is_implicit(island, law))
-        line = (offset + axis.effort * time, slope)
+        line = _drive_line(island, law, axis)
         add_ramp(law.curve, Part.DRIVE, line, _bound(least, time), _bound(most, time))
 
 
-@kernel
-def _add_passive(island: Island, law: Law, axis: Axis) -> None:
-    """The spring, the damping, and the armature's -a (u - u0)."""
-    gains = Gains(law.spring.stiffness, law.spring.damping + axis.damping)
-    if gains.stiffness + gains.damping + axis.armature > 0.0:
-        offset, slope = _line(island, law, gains, (axis.rest, 0.0), is_implicit(island, law))
-        before = 0.0 if island.mode == Mode.ACCELERATION else law.velocity
-        line = (offset + axis.armature * before, slope + axis.armature)
-        add_ramp(law.curve, Part.PASSIVE, line, -math.inf, math.inf)
+@inline
+def open_piece(island: Island, law: Law) -> Piece:
+    """The piece of a `smooth` law on which no stop or cap acts, without building its curve.
+    It is empty if there is none."""
+    axis, half = island.world.axes[law.axis], island.h / 2
+    low, high = -axis.max_velocity, axis.max_velocity
+    below, above = law.position - axis.lower, axis.upper - law.position
+    if island.mode == Mode.POSITION:
+        low, high = max(low, -below / island.h), min(high, above / island.h)
+    (offset, slope), (least, most) = _drive_line(island, law, axis), _drive_bounds(axis)
+    if slope > 0.0:
+        low, high = (
+            max(low, (offset - most * half) / slope),
+            min(high, (offset - least * half) / slope),
+        )
+    else:
+        offset = clamp(offset, least * half, most * half)
+    if min(below, above) <= reach(island, law):
+        low = high = 0.0
+    passive, drag = _passive_line(island, law, axis)
+    return Piece(False, low, high, 0.0, offset + passive, slope + drag)
+
+
+@inline
+def _is_at_pole(island: Island, law: Law) -> bool:
+    """Swing and twist mean nothing once a ball is turned right over, so their options let go."""
+    if law.block == NO_BLOCK:
+        return False
+    block = island.blocks[law.block]
+    swing = block.coordinates * Vec3(1.0, 1.0, 0.0)
+    return block.chart == Chart.TWIST and dot(swing, swing) > (math.pi - POLE) ** 2
 
 
 @kernel
@@ -161,6 +216,8 @@ def build_curve(island: Island, law: Law) -> None:
     """Rigid terms that meet at one rate share its impulse in the order they are added here."""
     axis = island.world.axes[law.axis]
     law.curve.count = 0
+    if _is_at_pole(island, law):
+        return
     scripted = axis.drive == DriveKind.MOTION
     if not scripted or law.stop.stiffness + law.stop.damping > 0.0:
         if axis.lower > law.lowest:
@@ -175,6 +232,6 @@ def build_curve(island: Island, law: Law) -> None:
             _add_speed(island, law, Part.FRICTION, 0.0, (-axis.friction, axis.friction))
         if not scripted and (axis.drive != DriveKind.NONE or axis.effort != 0.0):
             _add_drive(island, law, axis)
-        _add_passive(island, law, axis)
+        add_ramp(law.curve, Part.PASSIVE, _passive_line(island, law, axis), -math.inf, math.inf)
     if scripted:
         _add_motion(island, law, axis)

@@ -189,6 +189,6 @@ def read_joint(world: World, joint: Joint, out: JointReading, solved: bool) -> N
     if joint.radial != Radial.NONE:
         _read_group(world, joint, Group.RADIAL, out, solved)
     if joint.state == JointState.ACTIVE:
-        out.impulse, out.angular_impulse = joint.impulse
+        out.impulse = joint.impulse.force
         if solved and joint.island != 0:
             _read_forces(world, joint, out)

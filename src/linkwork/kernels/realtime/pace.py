@@ -23,6 +23,7 @@ HEADROOM = 1.5  # a rate that was too low overshoots by this factor
 HOLD_TIME, HOLD_SUBSTEPS = 2.0, 4096  # a rate is kept for the shorter of these
 PROBE_EVERY = 8  # substeps between two estimates of the frequency
 GROWTH = 1.3  # of the joints' loads, which calls for an estimate at once
+SPARE = 0.25  # of the needed rate times h
 NUDGE = 1e-6  # rad, for the finite difference of the stiffness
 STIR = 0.01  # of the seed, added so that no mode stays hidden
 
@@ -185,8 +186,11 @@ def keep_pace(island: Island, h: float, spin: float, troubled: bool) -> None:
     if island.gyroscopic:  # the iteration contracts by h / 2 times the rate of nutation
         need = max(need, island.contraction / h / TURN)
     unprobed += 1
-    if now > 0.0 and (troubled or now > GROWTH * tension or unprobed % PROBE_EVERY == 0):
-        stirred = troubled or now > 2.0 * GROWTH * tension or unprobed % (4 * PROBE_EVERY) == 0
+    # Substeps that are much shorter than needed leave room for the loads to grow unwatched.
+    spare = max(peak, rate) * h < SPARE
+    every, growth = (8 * PROBE_EVERY, GROWTH**6) if spare else (PROBE_EVERY, GROWTH)
+    if now > 0.0 and (troubled or now > growth * tension or unprobed % every == 0):
+        stirred = troubled or now > 2.0 * growth * tension or unprobed % (4 * every) == 0
         need, tension = max(need, frequency(island, 2 if stirred else 1, stirred) / SWING), now
     if need > rate:
         rate = HEADROOM * need if need * h > 1.0 else need

@@ -1,7 +1,9 @@
 """Writes an island that has finished its step back to the world's tables."""
 
+import math
+
 from linkwork.kernels.algebra.rotations import Twist, Wrench
-from linkwork.kernels.algebra.vectors import ZERO, largest, norm
+from linkwork.kernels.algebra.vectors import ZERO, Vec3, largest, norm
 from linkwork.kernels.jit.declare import inline, kernel, part
 from linkwork.kernels.joints.charts import is_angular
 from linkwork.kernels.joints.tasks import tell_trees
@@ -30,6 +32,11 @@ def _name_softened(island: Island) -> None:
         rows = island.rows[block.slot]
         if largest(rows.force) / rows.scale >= STRAINED * widest:
             island.world.joints[block.joint].news |= News.SOFTENED
+
+
+@inline
+def _is_beyond(impulse: Vec3, most: float) -> bool:
+    return most < math.inf and norm(impulse) > most
 
 
 @kernel
@@ -72,8 +79,9 @@ def store(island: Island) -> bool:
         _name_softened(island)
     for index in island.joints:
         joint = world.joints[index]
-        pulled = norm(joint.impulse.force) > joint.break_force * island.dt
-        if pulled or norm(joint.impulse.torque) > joint.break_torque * island.dt:
+        if _is_beyond(joint.impulse.force, joint.break_force * island.dt) or _is_beyond(
+            joint.impulse.torque, joint.break_torque * island.dt
+        ):
             joint.state, joint.news = JointState.BROKEN, joint.news | News.BREAK
         news |= joint.news
     island.located = True

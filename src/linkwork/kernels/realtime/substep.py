@@ -38,7 +38,7 @@ def _drift(island: Island, h: float) -> bool:
 @kernel
 def substep(island: Island, h: float) -> bool:
     """Advance by `h`; or leave the bodies as they were, and say so."""
-    island.h, island.slack = h, island.tolerance / h
+    island.h, island.slack, island.sweeps = h, island.tolerance / h, 1
     if not _drift(island, h):
         return False
     gather_impulses(island)
@@ -52,8 +52,9 @@ def substep(island: Island, h: float) -> bool:
         kick(node, h / 2)
     tell_trees(island, TreeTask.KICK)
     island.mode = Mode.VELOCITY
-    for sweep in range(2 if island.viscous else 1):
-        island.sweep = sweep
+    run(island.stages.resolve, island)
+    if island.sweeps == 2:
+        island.sweep = 1
         run(island.stages.resolve, island)
     island.sweep = 0
     gather_impulses(island)

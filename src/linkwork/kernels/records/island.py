@@ -216,10 +216,15 @@ class Law:
     spring: Gains
     servo: Gains
     stop: Gains
-    frequency: float  # an upper bound for its springs', in rad/s
+    frequency: float  # of its springs, in rad/s
+    damping_rate: float  # of its dampers, per second
+    bounded: bool  # those two are about the most that they can be
+    smooth: bool  # between its stops and caps, its curve is one straight piece
+    sketched: bool  # only that piece was built
     position: float
     velocity: float  # at the start of the stage
     guess: float  # of the velocity at the end of the substep
+    expected: float  # that velocity, if the trend of the first half holds
     lead: float  # the part of `velocity` that the substep resolves
     at_limit: bool
     closed: bool  # as on a `Block`
@@ -387,7 +392,8 @@ class Island:
     tree_spin: float
     tree_activity: float  # grows with the trees' speeds and accelerations
     sliver: bool  # this substep is too short to learn anything from
-    sweep: int  # 0 or 1: which of the velocity stage's two passes over viscous laws
+    sweeps: int  # how often the velocity stage is solved: dampers and stiff springs may need two
+    sweep: int
     pace: Pace
     given: int  # substeps in a step, or 0 to choose them
     wish: float  # the substep rate that the laws ask for

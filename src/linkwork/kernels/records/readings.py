@@ -48,7 +48,6 @@ class JointReading:
     gap: float  # how far the fixed directions and the limits are violated
     angle_gap: float
     impulse: Vec3
-    angular_impulse: Vec3
     force: Vec3  # solved, as are the rest
     torque: Vec3
     local_force: Vec3

@@ -144,6 +144,7 @@ class Dof:
 
     kept: Memory  # state, like q and qd
     kept_inertia: float  # along the axis, as of the last edit
+    kept_mobility: float  # and its diagonal of M^-1, or 0 if the tree is too large to find that
     memory: Memory  # the stepper's working copy, as are the rest
     start_q: float
     start_qd: float

@@ -51,11 +51,6 @@ class Reaction:
         return copied(self._reading.impulse)
 
     @property
-    def angular_impulse(self) -> Array:
-        """Over the last step, in world axes [N m s]."""
-        return copied(self._reading.angular_impulse)
-
-    @property
     def indeterminate(self) -> bool:
         """Whether redundant joints leave this joint's share open, so that it is the least-norm one.
 

@@ -14,6 +14,8 @@ from linkwork.kernels.records.tree import Link, Tree
 from linkwork.kernels.sparse.ordering import place
 from linkwork.kernels.trees.response import factor, link_change, respond, strike
 
+SMALL_TREE = 100  # dofs; a pass for each is then cheap
+
 
 @kernel
 def factor_tree(island: Island, stand: Stand) -> None:
@@ -34,6 +36,14 @@ def weigh_dofs(island: Island, stand: Stand) -> None:
     factor(tree)
     for dof in tree.dofs:
         dof.kept_inertia = dof.pivot + dof.extra
+    if island.unsettled:
+        for dof in tree.dofs:
+            dof.kept_mobility = 0.0
+        for law in laws_of(island, stand):
+            if len(tree.dofs) <= SMALL_TREE:
+                law.dof.impulse = 1.0
+                respond(tree)
+                law.dof.kept_mobility = law.dof.change
     island.factored = False
 
 

@@ -1,5 +1,7 @@
 """What a tree writes to the world's tables: its state, its joints' impulses and reactions."""
 
+import math
+
 from linkwork.kernels.algebra.rotations import Frame, Wrench, conjugate, rotate
 from linkwork.kernels.algebra.vectors import ZERO, Vec3, cross, largest
 from linkwork.kernels.islands.flight import applied_load
@@ -23,19 +25,32 @@ def _spin_momentum(body: Body, pose: Frame, spin: Vec3) -> Vec3:
 
 
 @inline
-def _unexplained(island: Island, stand: Stand, link: Link) -> Wrench:
-    """What a link's momentum gained over the step, beyond gravity's and its loads' share."""
-    world, tree, dt = island.world, tree_of(island, stand), island.dt
-    body, pose, twist = world.bodies[link.body], link_pose(tree, link), link_twist(tree, link)
-    force = (twist.linear - body.twist.linear - world.gravity * dt) * body.mass
-    torque = _spin_momentum(body, pose, twist.angular)
-    torque -= _spin_momentum(body, body.pose, body.twist.angular)
+def _joint_point(island: Island, row: int) -> Vec3:
+    joint = island.world.joints[row]
+    child = island.world.bodies[joint.child]
+    own = joint.child_frame.position - child.principal.position
+    q = child.pose.orientation @ conjugate(child.principal.orientation)
+    return child.pose.position + rotate(q, own)
+
+
+@kernel
+def _mean_load(island: Island, tree: Tree, link: Link) -> Wrench:
+    """The impulse of what is applied to a link, gravity apart."""
+    world, half = island.world, island.dt / 2
+    body = world.bodies[link.body]
+    first = applied_load(world, body, body.pose.orientation, ZERO)
+    last = applied_load(world, body, link_pose(tree, link).orientation, ZERO)
+    return Wrench((first.force + last.force) * half, (first.torque + last.torque) * half)
+
+
+@kernel
+def _note_turning(island: Island, tree: Tree, link: Link) -> Vec3:
+    """Note a link's levers, and give what its angular momentum gained over the step."""
+    body, pose = island.world.bodies[link.body], link_pose(tree, link)
     link.middle = (pose.position + body.pose.position) * 0.5
-    if stand.loaded:
-        for orientation in (pose.orientation, body.pose.orientation):
-            load = applied_load(world, body, orientation, ZERO)
-            force, torque = force - load.force * (dt / 2), torque - load.torque * (dt / 2)
-    return Wrench(force, torque)
+    link.pivot = _joint_point(island, link.joint)
+    now = _spin_momentum(body, pose, link_twist(tree, link).angular)
+    return now - _spin_momentum(body, body.pose, body.twist.angular)
 
 
 @kernel
@@ -54,32 +69,33 @@ def _take_off_rows(island: Island, stand: Stand) -> None:
 
 
 @inline
-def _joint_point(island: Island, row: int) -> Vec3:
-    joint = island.world.joints[row]
-    child = island.world.bodies[joint.child]
-    own = joint.child_frame.position - child.principal.position
-    q = child.pose.orientation @ conjugate(child.principal.orientation)
-    return child.pose.position + rotate(q, own)
-
-
-@inline
 def store_tree(island: Island, stand: Stand) -> None:
     """A reduced joint's impulse is what the momentum of all beyond it cannot otherwise explain.
-    Its torque takes the levers halfway through the step."""
-    world, tree = island.world, tree_of(island, stand)
-    links = tree.links
+    Its torque, with the levers halfway through the step, is found only if it can break a joint."""
+    world, tree, brittle = island.world, tree_of(island, stand), False
+    links, fall = tree.links, world.gravity * island.dt
     for link in carried_links(tree):
-        link.wrench = _unexplained(island, stand, link)
-        link.pivot = _joint_point(island, link.joint)
-    _take_off_rows(island, stand)
+        brittle |= world.joints[link.joint].break_torque < math.inf
+    for link in carried_links(tree):
+        turning = _note_turning(island, tree, link) if brittle else ZERO
+        force = (world.bodies[link.body].twist.linear + fall) * -link.mass
+        if stand.loaded:
+            load = _mean_load(island, tree, link)
+            force, turning = force - load.force, turning - load.torque
+        link.wrench = Wrench(force, turning)
+    if stand.first_node < stand.last_node:
+        _take_off_rows(island, stand)
     commit(tree, world)
     for index in range(len(links) - 1, 0, -1):
         link = links[index]
-        parent, (force, torque) = links[link.parent], link.wrench
-        parent.wrench = plus_wrench(parent.wrench, link.wrench, link.middle - parent.middle)
+        parent, sign, torque = links[link.parent], -1.0 if link.reverse else 1.0, ZERO
+        force = link.wrench.force + world.bodies[link.body].twist.linear * link.mass
+        passed = Wrench(force, link.wrench.torque)
+        parent.wrench = plus_wrench(parent.wrench, passed, link.middle - parent.middle)
         if link.joint != 0:
-            pivot = (link.pivot + _joint_point(island, link.joint)) * 0.5
-            sign, torque = -1.0 if link.reverse else 1.0, torque + cross(link.middle - pivot, force)
+            if brittle:
+                pivot = (link.pivot + _joint_point(island, link.joint)) * 0.5
+                torque = link.wrench.torque + cross(link.middle - pivot, force)
             world.joints[link.joint].impulse = Wrench(force * sign, torque * sign)
         if stand.loaded and island.dt > 0.0:
             world.bodies[link.body].applied = NO_WRENCH
