@@ -259,5 +259,6 @@ def lay_out_island(machine: Machine, index: int, members: Table[int], nodes: Tab
     _list_laws(island, arena)
     _list_ends(island, arena)
     island.looped = _may_repeat(world, island)
+    island.secants = carve(arena, island.secants, len(island.rows) if island.looped else 0)
     _lay_out_system(machine, island)
     island.shaped, island.observed, island.alive = False, 0, True

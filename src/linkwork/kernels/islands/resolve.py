@@ -1,6 +1,6 @@
 """The stage that finds the rows' impulses, for any of the questions in `Mode`."""
 
-from linkwork.kernels.algebra.vectors import ONES, ZERO, dot, largest
+from linkwork.kernels.algebra.vectors import ONES, ZERO, Vec3, dot, largest
 from linkwork.kernels.islands.flight import drift
 from linkwork.kernels.islands.matrix import (
     factor_island,
@@ -20,6 +20,7 @@ from linkwork.kernels.records.island import (
     Group,
     Island,
     Mode,
+    Rows,
     Task,
     TreeTask,
 )
@@ -85,20 +86,46 @@ def _is_wild(island: Island) -> bool:
     return wild
 
 
+@inline
+def _residual(rows: Rows) -> Vec3:
+    return rows.goal - rows.rate + rows.compliance * (rows.rest - rows.impulse)
+
+
 @kernel
 def _residuals(island: Island) -> float:
     """Put them in the lines, and give the largest as a speed."""
     lines, worst = island.system.lines, 0.0
     for rows in island.rows:
-        residual = rows.goal - rows.rate + rows.compliance * (rows.rest - rows.impulse)
-        lines[rows.line].x = residual
+        residual = lines[rows.line].x = _residual(rows)
         worst = max(worst, largest(residual * rows.weight))
     return worst
 
 
 @kernel
-def _correct(island: Island) -> None:
+def _extrapolate(island: Island, first: bool) -> None:
+    """Anderson's secant step. Across a singular pose a gradient changes sign, so that the factor
+    at the start corrects one motion the wrong way."""
+    lines, along, square = island.system.lines, 0.0, 0.0
+    for index in range(len(island.rows)):
+        rows, before = island.rows[index], island.secants[index]
+        residual = _residual(rows) * rows.weight
+        change, before.residual = residual - before.residual, residual
+        along, square = along + dot(change, residual), square + dot(change, change)
+    share = along / square if square > 0.0 and not first else 0.0
+    for index in range(len(island.rows)):
+        rows, before = island.rows[index], island.secants[index]
+        line = lines[rows.line]
+        plain = line.x
+        if share != 0.0:
+            line.x -= (rows.correction + plain - before.plain) * share
+        before.plain = plain
+
+
+@kernel
+def _correct(island: Island, first: bool) -> None:
     solve_rows(island)
+    if island.looped and island.mode == Mode.POSITION:
+        _extrapolate(island, first)
     lines = island.system.lines
     for rows in island.rows:
         correction = rows.correction = lines[rows.line].x
@@ -152,6 +179,7 @@ def _iterate(island: Island) -> bool:
     rounds, corrections, fewest, patience = 0, 0, len(island.laws) + 1, PATIENCE
     rowless, treed = len(island.rows) == 0, len(island.stands) > 0
     linear, passes = not drifting or (not rowless and _is_wild(island)), _passes(island)
+    fresh = True  # no earlier correction can be compared with the next
     while revising or drifting or treed or corrections < passes:
         if treed:
             island.linear = linear
@@ -168,6 +196,7 @@ def _iterate(island: Island) -> bool:
             if island.changes > 0:
                 patience = PATIENCE if island.changes < fewest else patience - 1
                 rounds, corrections, fewest = rounds + 1, 0, min(fewest, island.changes)
+                fresh = True
                 if rounds > ITERATIONS + 8 * len(island.laws):
                     return False
                 if treed:  # which answer the change alone, and may be far off until the rows do
@@ -186,7 +215,8 @@ def _iterate(island: Island) -> bool:
             if corrections >= ITERATIONS or (corrections > 1 and lost):
                 return False
         if not rowless:
-            _correct(island)
+            _correct(island, fresh)
+            fresh = linear
             if corrections == 0 and island.looped:
                 island.work = _work(island)
             corrections, linear = corrections + 1, not drifting

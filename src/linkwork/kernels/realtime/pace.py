@@ -189,7 +189,8 @@ def keep_pace(island: Island, h: float, spin: float, troubled: bool) -> None:
     # Substeps that are much shorter than needed leave room for the loads to grow unwatched.
     spare = max(peak, rate) * h < SPARE
     every, growth = (8 * PROBE_EVERY, GROWTH**6) if spare else (PROBE_EVERY, GROWTH)
-    if now > 0.0 and (troubled or now > growth * tension or unprobed % every == 0):
+    due = troubled or now > growth * tension or unprobed % every == 0
+    if now > 0.0 and due and (soft or not island.straining):
         stirred = troubled or now > 2.0 * growth * tension or unprobed % (4 * every) == 0
         need, tension = max(need, frequency(island, 2 if stirred else 1, stirred) / SWING), now
     if need > rate:

@@ -147,6 +147,13 @@ class Rows:
     force: Vec3  # the best estimate now, which starts the next solve
 
 
+class Secant:
+    """What an iteration on a loop remembers of the one before, for one `Rows`."""
+
+    residual: Vec3
+    plain: Vec3  # the correction before it was extrapolated
+
+
 class Part(IntEnum):
     """The parts of a direction's force."""
 
@@ -351,6 +358,7 @@ class Island:
     joints: Table[int]
     blocks: Table[Block]  # joint by joint
     rows: Table[Rows]
+    secants: Table[Secant]
     laws: Table[Law]
     ends: Table[End]  # node by node, by rising slot
     places: Table[int]  # the entry for each pair of ends on a node, in the order of assembly
