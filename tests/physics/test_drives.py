@@ -138,7 +138,8 @@ def test_drives_work_on_every_direction_with_nothing_fixed(space):
 def test_an_effort_acts_until_it_is_reassigned(space):
     hinge = space.wheel(2.0, effort=3.0)
     space.run(1.0)
-    assert (hinge.acceleration, hinge.drive_force) == pytest.approx((1.5, 3.0))
+    assert (hinge.acceleration, hinge.reaction.torque[2]) == pytest.approx((1.5, 3.0))
+    assert hinge.drive_force == near(0, 1e-12)
     hinge.effort = 0.0
     space.run(1.0)
     assert (hinge.position, hinge.velocity) == near((2.25, 1.5), 1e-3 * space.dt)
@@ -148,7 +149,7 @@ def test_an_effort_acts_until_it_is_reassigned(space):
 def test_max_effort_caps_effort_and_drive_together(space, options):
     slide = space.carriage(mass=2.0, max_effort=3.0, **options)
     space.run(1.0)
-    assert (slide.velocity, slide.drive_force) == pytest.approx((1.5, 3.0))
+    assert (slide.velocity, slide.reaction.force[2]) == pytest.approx((1.5, 3.0))
 
 
 def test_max_velocity_caps_a_fall(rig):

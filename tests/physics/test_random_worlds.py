@@ -1,6 +1,7 @@
 """Random graphs of joints under random edits."""
 
 import gc
+import sys
 import tracemalloc
 import warnings
 
@@ -59,6 +60,11 @@ def test_a_passive_graph_with_stops_and_friction_never_gains_energy(rig, seed):
     assert rig.gap() < 1e-8
 
 
+def forget_attribute_names():
+    """The interpreter keeps up to a few thousand of the names that `getattr` was given."""
+    (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
+
+
 def test_adding_and_removing_does_not_grow_memory(build):
     rig = build(60)
     anchor = rig.lever().child
@@ -73,13 +79,14 @@ def test_adding_and_removing_does_not_grow_memory(build):
                 rig.step()
             rig.world.remove(body)
         gc.collect()
+        forget_attribute_names()
         return tracemalloc.get_traced_memory()[0]
 
     churn(10)
     tracemalloc.start()
     try:
-        settled = churn(300)
-        grown = churn(1000) - settled
+        sizes = [churn(200) for _ in range(4)]
     finally:
         tracemalloc.stop()
-    assert grown < 8 * 1000  # less than one pointer in each round
+    # A cache fills once. A leak, even of one pointer in each round, shows in every interval.
+    assert np.diff(sizes).min() < 8 * 200
