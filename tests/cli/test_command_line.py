@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from support import robots
 
 import linkwork as lw
 from linkwork.cli import main, run, terminal
@@ -179,3 +180,22 @@ def test_a_run_imports_nothing_heavy(linkwork, monkeypatch):
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "hook: 20 N" in done.stdout
     assert not re.search(r"\| +(scipy|numba|rich|pandas)$", done.stderr, re.MULTILINE)
+
+
+def test_run_takes_robot_files_and_says_what_it_ignored(linkwork):
+    mesh = '<visual><geometry><mesh filename="gone.stl"/></geometry></visual>'
+    robots.write(Path("a.urdf"), robots.link("a", robots.INERTIAL + mesh), "<gazebo/>")
+    status, _, err = linkwork("run", "a.urdf")
+    assert status == 2
+    assert "a.urdf:2: there is no file 'gone.stl'" in err
+    status, out, _ = linkwork("run", "a.urdf", "--no-geometry", "--floating-base")
+    assert status == 0
+    assert re.search(r"Ignored +a\.urdf:3: <gazebo> in <robot> is not read", out)
+    assert column("r.csv", "t") == pytest.approx(np.linspace(0, 2, 201))
+    assert column("r.csv", "kinetic_energy")[-1] == pytest.approx((9.81 * 2) ** 2)
+
+    slider = '<body><joint name="j" type="slide"/><geom size="1"/></body>'
+    key = '<keyframe><key name="up" qpos="5"/></keyframe>'
+    robots.write(Path("a.xml"), '<option timestep="0.02"/>', f"<worldbody>{slider}</worldbody>", key)
+    assert linkwork("run", "a.xml", "--keyframe", "up", "--end-time", "1")[0] == 0
+    assert column("m.csv", "j.dz.position") == pytest.approx(5 - 4.905 * np.linspace(0, 1, 51) ** 2)

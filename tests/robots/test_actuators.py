@@ -8,11 +8,11 @@ from support.robots import Twins, assert_close, load, write
 
 import linkwork as lw
 
-BOX = '<geom type="box" size="0.1 0.2 0.3" pos="0.3 0.1 0" density="100" contype="0" conaffinity="0"/>'
+BOX = '<geom type="box" size="0.1 0.2 0.3" pos="0.3 0.1 0" density="100" contype="0"/>'
 ARM = f"""<worldbody><body><joint name="a" axis="0 1 0" range="-170 170" springref="10"/>{BOX}
     <body pos="1 0 0"><joint name="b" type="slide" axis="1 0 1" ref="0.1"/>{BOX}
-    <body pos="0 1 0"><joint name="c" axis="1 0 0" actuatorfrcrange="-1.5 1.5"/>{BOX}<site name="s"/>
-    </body></body></body></worldbody>"""
+    <body pos="0 1 0"><joint name="c" axis="1 0 0" actuatorfrcrange="-1.5 1.5"/>{BOX}
+    <site name="s"/></body></body></body></worldbody>"""
 TERMS = [
     '<joint joint="a" coef="0.5"/>',
     '<joint joint="b" coef="-2"/>',
@@ -70,12 +70,19 @@ def test_feedback_acts_inside_one_call_of_step(tmp_path, actuators):
         'stiffness="7" damping="2"',
         'stiffness="7" springlength="0.3"',
         'armature="0.4"',
-        'actuatorfrcrange="-0.2 0.2"',
     ],
 )
 def test_tendons_agree_with_mujoco(tmp_path, tendon):
     twins = Twins(model(tmp_path, '<motor tendon="t2" gear="3"/>', tendon))
     assert twins.warnings == []
+    twins.check_accelerations()
+
+
+def test_a_tendon_caps_its_actuators(tmp_path):
+    path = model(tmp_path, '<motor tendon="t2" gear="3"/><position tendon="t2"/>')
+    path.write_text(path.read_text().replace('"t2" >', '"t2" actuatorfrcrange="-0.2 0.2">'))
+    twins = Twins(path)
+    assert (twins.warnings, twins.world.joints["t2"].max_effort) == ([], 0.4)
     twins.check_accelerations()
 
 

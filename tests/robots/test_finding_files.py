@@ -94,7 +94,7 @@ def macros(tmp_path):
 def test_xacro_is_expanded_with_includes_and_arguments(macros):
     world, loaded, _ = load(macros, parameters={"kind": "continuous", "hand": True})
     assert loaded.articulation.joint_names == ["upper", "hand"]
-    assert [world.bodies[name].position[0] for name in ("upper", "hand")] == [0.5, 1.0]
+    assert [world.bodies[name].position[0] for name in ("upper", "hand")] == pytest.approx([0.5, 1])
 
 
 @pytest.mark.parametrize(

@@ -130,14 +130,15 @@ def test_a_mesh_is_read_only_for_its_mass(path):
 def test_classes_frames_and_includes(path):
     write(
         path.parent / "parts/defaults.xml",
-        '<default><joint damping="2" axis="0 1 0"/><geom type="capsule" size="0.1 0.4" euler="90 0 0"/>',
+        '<default><joint damping="2" axis="0 1 0"/>',
+        '<geom type="capsule" size="0.1 0.4" euler="90 0 0"/>',
         '<default class="a"><joint armature="0.3"/><geom size="0.05"/>',
         '<default class="b"><joint type="slide" stiffness="9" springref="0.2"/></default>',
         "</default></default>",
     )
     write(path.parent / "parts/outer.xml", '<include file="inner.xml"/>')
     write(path.parent / "parts/inner.xml", body('<joint class="main"/><geom quat="1 0 1 0"/>'))
-    framed = f'<frame pos="0 1 0" euler="30 0 20" childclass="b">{{}}</frame>'
+    framed = '<frame pos="0 1 0" euler="30 0 20" childclass="b">{}</frame>'
     inside = framed.format('<joint pos="0.1 0 0"/><geom/>' + framed.format(body("<joint/><geom/>")))
     tree = body(
         f'<joint/><geom pos="1 0 0"/>{body(inside)}<include file="parts/outer.xml"/>',
@@ -151,7 +152,10 @@ def test_several_joints_on_one_body_with_references_and_springs(path):
         <joint name="a" type="slide" axis="1 0 1" ref="0.5" springref="0.2" stiffness="30"/>
         <joint name="b" pos="0.1 0.2 0" ref="400" springref="30" stiffness="2" damping="1"/>
         <joint name="c" pos="0 0.3 0" axis="1 0 0" armature="0.5"/>"""
-    leaf = body(f'<joint type="ball" pos="0 0 0.3"/>{BOX}', 'pos="0 1 0" gravcomp="0.6"')
+    leaf = body(
+        f'<joint type="ball" pos="0 0 0.3" damping="2" armature="1"/>{BOX}',
+        'pos="0 1 0" gravcomp="0.6"',
+    )
     write(
         path, QUIET, tree := world_of(body(joints + BOX + leaf, f'name="x" pos="0 0 1" {TURNS[0]}'))
     )
@@ -160,6 +164,19 @@ def test_several_joints_on_one_body_with_references_and_springs(path):
     assert_close(twins.arm.q, twins.model.qpos0, 1e-14)
     assert list(twins.loaded.bodies) == ["x_a", "x_b", "x", "body"]
     agree(path, tree)
+
+
+def test_a_balls_spring_and_range_are_approximated_with_a_warning(path):
+    twins = Twins(
+        write(
+            path, QUIET, world_of(body(f'<joint type="ball" stiffness="900" range="0 30"/>{BOX}'))
+        )
+    )
+    assert "only for small angles" in twins.warnings[0]
+    assert twins.joints[0].swing == pytest.approx(math.pi / 6)
+    twins.data.qpos = Rotation.from_rotvec((1e-3, -2e-3, 1e-3)).as_quat(scalar_first=True)
+    twins.copy_state()
+    assert_close(twins.accelerations(), twins.data.qacc, 1e-3)  # of the order of the angle
 
 
 def test_springdamper_sets_the_gains_from_the_inertia(path):
@@ -233,7 +250,8 @@ def linkage(equality):
         body(
             f'<joint name="{side}1" axis="0 1 0" ref="20"/>{BOX}'
             + body(
-                f'<joint name="{side}2" type="slide" axis="1 0 1" ref="0.3"/><joint axis="1 0 0"/>{BOX}'
+                f'<joint name="{side}2" type="slide" axis="1 0 1" ref="0.3"/>'
+                f'<joint axis="1 0 0"/>{BOX}'
                 + body(
                     f'<joint type="ball"/>{BOX}<site name="{side}" pos="{-x} 0 0" euler="0 0 30"/>',
                     f'name="{side}" pos="0 0.5 0"',
@@ -244,7 +262,8 @@ def linkage(equality):
         )
         for side, x in (("a", -0.5), ("b", 0.5))
     ]
-    tendon = '<tendon><fixed name="t"><joint joint="a1" coef="2"/><joint joint="b2" coef="-3"/></fixed></tendon>'
+    terms = '<joint joint="a1" coef="2"/><joint joint="b2" coef="-3"/>'
+    tendon = f'<tendon><fixed name="t">{terms}</fixed></tendon>'
     stiff = '<default><equality solref="0.0002 1" solimp="0.9999 0.9999 0.001"/></default>'
     return QUIET, stiff, world_of(*arms), tendon, f"<equality>{equality}</equality>"
 
@@ -285,14 +304,17 @@ def test_an_equality_with_an_offset_is_closed(path):
 
 @pytest.mark.parametrize("free", ["<freejoint/>", '<joint type="free" damping="1"/>'])
 def test_keyframes(path, free):
-    limb = body(f'<joint name="j" ref="10"/><joint type="ball"/>{BOX}', 'name="limb" pos="1 0 0"')
+    limb = body(
+        f'<joint name="j" ref="10" pos="1 0 0"/><joint type="ball"/>{BOX}',
+        'name="limb" pos="1 0 0"',
+    )
     write(
         path,
         QUIET,
         world_of(body(BOX, 'mocap="true"'), body(free + BOX + limb, f'pos="0 0 1" {TURNS[1]}')),
         '<actuator><position joint="j" kp="5"/></actuator>',
-        '<keyframe><key name="home" qpos="1 2 3 0.5 0.5 -0.5 0.5 7 0.6 0 0.8 0" ctrl="0.4" mpos="3 2 1"',
-        'qvel="1 2 3 4 5 6 7 8 9 10"/><key name="drawn"/></keyframe>',
+        '<keyframe><key name="home" qpos="1 2 3 0.5 0.5 -0.5 0.5 7 0.6 0 0.8 0"',
+        'ctrl="0.4" mpos="3 2 1" qvel="1 2 3 4 5 6 7 8 9 10"/><key name="drawn"/></keyframe>',
     )
     twins = Twins(path)
     for index, name in enumerate(("home", "drawn")):

@@ -211,8 +211,10 @@ SOUND = {
         '<geom type="box" size="1" fromto="0 0 0 1 0 0" density="1"/></body></body></worldbody>',
         '<tendon><fixed name="t" stiffness="1" range="0 1"><joint joint="j" coef="1"/>',
         '<joint joint="k" coef="2"/></fixed></tendon>',
-        '<equality><joint joint1="j" joint2="k" polycoef="0 1"/><weld body1="b" relpose="0 0 0 1 0 0 0"/></equality>',
-        '<actuator><position tendon="t" kp="2" dampratio="1" gear="1" inheritrange="1"/></actuator>',
+        '<equality><joint joint1="j" joint2="k" polycoef="0 1"/>',
+        '<weld body1="b" relpose="0 0 0 1 0 0 0"/></equality>',
+        '<actuator><position tendon="t" kp="2" dampratio="1" gear="1" inheritrange="1"/>',
+        "</actuator>",
         '<keyframe><key name="k" qpos="1 1" ctrl="1"/></keyframe>',
     ],
 }

@@ -1,6 +1,7 @@
 """Small URDF files, against closed forms and Pinocchio."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -114,7 +115,7 @@ def test_limits_as_exporters_write_them(path, kind, limit, limits, effort):
 
 def test_a_joint_starts_at_zero_whatever_its_limits(path):
     world = load(hinge(path, '<limit lower="3.5" upper="7" effort="1" velocity="1"/>'))[0]
-    assert world.joints["j"].position == 0.0
+    assert world.articulations["r"].q.tolist() == [0.0]
 
 
 def test_mimic_carries_force_both_ways(path):
@@ -229,7 +230,7 @@ def test_two_copies_stand_at_their_poses(tree):
     assert second.articulation.name == "left_r"
     assert list(second.joints) == [f"left_{name}" for name in first.joints]
     ours, theirs = world.bodies["left_D"], world.bodies["D"]
-    assert_close(ours.position, turn.apply(np.array(theirs.position)) + (1, 2, 3), 1e-14)
+    assert_close(ours.position, np.add(turn.apply(np.array(theirs.position)), (1, 2, 3)), 1e-14)
     assert_close(matrix(ours), turn.as_matrix() @ matrix(theirs), 1e-14)
 
 
@@ -248,5 +249,5 @@ def test_extensions_are_listed_and_a_misspelling_is_warned_of(path):
 
 def test_a_long_chain_loads(path):
     names = [f"l{i}" for i in range(2000)]
-    joints = (joint(b, "continuous", a, b) for a, b in zip(names, names[1:], strict=False))
+    joints = (joint(b, "continuous", a, b) for a, b in pairwise(names))
     assert load(write(path, *map(link, names), *joints))[1].articulation.ndofs == 1999

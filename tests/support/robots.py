@@ -90,8 +90,9 @@ class Twins:
             self.model = model = mj.MjModel.from_xml_path(str(path))
         model.opt.disableflags |= mj.mjtDisableBit.mjDSBL_CONTACT
         self.data = mj.MjData(model)
-        gravity = lw.World(gravity=model.opt.gravity)
-        self.world, self.loaded, self.warnings = load(path, gravity, **options)
+        weightless = model.opt.disableflags & int(mj.mjtDisableBit.mjDSBL_GRAVITY)
+        world = lw.World(gravity=model.opt.gravity * (not weightless))
+        self.world, self.loaded, self.warnings = load(path, world, **options)
         self.arm = self.loaded.articulation
         # Ours are in the same order, with a massless link before each of a body's later joints.
         links, self.bodies, self.joints = iter(self.loaded.bodies.values()), [], []

@@ -1,6 +1,7 @@
 """Adds a described robot to a world: all of it, or nothing."""
 
 import math
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -24,7 +25,7 @@ from linkwork.model.articulation.keyframe import Keyframe
 from linkwork.model.bodies.body import Body
 from linkwork.model.forces.loads import Force
 from linkwork.model.joints.joint import Joint
-from linkwork.model.joints.kinds import Fixed, Revolute
+from linkwork.model.joints.kinds import Revolute
 from linkwork.model.pose import Pose
 from linkwork.model.world import World
 
@@ -44,11 +45,12 @@ class Builder:
     def check_names(self) -> None:
         robot, world = self._robot, self._world
         mounts = [link.mount for link in robot.links if link.mount]
-        for noun, things, taken in (
+        sections: tuple[tuple[str, Sequence[Any], Container[str]], ...] = (
             ("bodies", robot.links, world.bodies),
             ("joints", (*mounts, *robot.gearings, *robot.closures), world.joints),
             ("actuators", robot.actuations, world._articulations.controls),
-        ):
+        )
+        for noun, things, taken in sections:
             for thing in things:
                 if (name := self._prefix + thing.name) in taken:
                     raise thing.source.error(
@@ -64,6 +66,7 @@ class Builder:
         on_ground = [link.mount for link in robot.links if link.mount and not link.parent]
         if len(on_ground) > 1:
             world._engine.unite([self._joints[mount]._row for mount in on_ground])
+        self._start_exactly()
         self._add_constraints()
         self._tune_springs()
         controls = [self._add_actuator(actuation) for actuation in robot.actuations]
@@ -113,7 +116,7 @@ class Builder:
                 position=frame.position,
                 orientation=frame.orientation,
                 mass=link.mass.mass,
-                inertia=link.mass.inertia,
+                inertia=link.mass.inertia.tolist(),
                 center_of_mass=link.mass.center,
                 shapes=link.shapes,
                 _lenient=True,
@@ -141,6 +144,18 @@ class Builder:
         if mount.kind is Revolute:
             joint._restore(angles=(0.0, 0.0, mount.start))
         self._joints[mount] = self._world.add_joint(joint, reduced=True)
+
+    def _start_exactly(self) -> None:
+        """The coordinates were measured from the bodies' poses, and so carry their rounding."""
+        arrays: dict[Articulation, Any] = {}
+        for mount, joint in self._joints.items():
+            if isinstance(mount, Mount) and mount.scalar and (arm := joint.articulation):
+                if arm not in arrays:
+                    arrays[arm] = arm.q.copy()
+                arrays[arm][arm.q_slice(joint)] = mount.start
+        with self._robot.source.blamed():
+            for arm, q in arrays.items():
+                arm.q = q
 
     def _add_constraints(self) -> None:
         for gearing in self._robot.gearings:
@@ -200,8 +215,6 @@ class Builder:
                     rotate(outer.orientation, Vec3(*velocity[i : i + 3])) for i in (0, 3)
                 )
                 position, velocity = (*at, *turn), (*linear, *spin)
-            if link.mount and len(position) == 7 and link.mount.kind is Fixed:
-                continue
             if link.mount:
                 joints[self._joints[link.mount]] = position, velocity
             elif link.kind != "static":

@@ -130,7 +130,7 @@ def _empty_world(document: Document, model: Mapping[str, Any]) -> World:
         run = {
             key: checks.positive("solver", key, solver[key]) for key in RUN_KEYS if key in solver
         }
-        world._settings = RunSettings(name=model["model"], **run)
+        world._settings = RunSettings(name=model["model"], ignored=(), **run)
         _check_hht(solver)
     return world
 

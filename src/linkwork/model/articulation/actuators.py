@@ -11,15 +11,13 @@ the feedback acts inside the step and controls cost nothing there.
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from linkwork.errors import ModelError
 from linkwork.kernels.algebra.vectors import ZERO, Vec3, X
-from linkwork.kernels.records.world import DriveKind
-from linkwork.kernels.trees.arguments import LARGEST
 from linkwork.model import checks
 from linkwork.model.articulation.dynamics import Dynamics
 from linkwork.model.bodies.body import Body, checked_body
@@ -32,7 +30,7 @@ if TYPE_CHECKING:
     from linkwork.kernels.engine.trees import Grove
     from linkwork.model.world import World
 
-_SERVO = int(DriveKind.SERVO)
+LARGEST = 1e15  # of a control, a gain, a gear and a target, so that no force overflows
 
 
 class ForceLaw(NamedTuple):
@@ -103,8 +101,26 @@ class Control(Handle):
         return f"Actuator {self._name!r}"
 
 
+class Gears:
+    """A sparse matrix from actuators to directions."""
+
+    def __init__(self, entries: list[tuple[int, int, float]], size: int) -> None:
+        """Each entry is a direction, an actuator and their gear. `size` counts the directions."""
+        directions, actuators, self._gears = np.reshape(entries, (-1, 3)).T
+        self._directions, self._actuators = directions.astype(np.intp), actuators.astype(np.intp)
+        self._size = size
+
+    def spread(self, values: Array, through: Callable[[Array], Array] = np.asarray) -> Array:
+        """For each direction, the sum of its actuators' values times a function of their gears."""
+        terms = through(self._gears) * values[self._actuators]
+        return np.bincount(self._directions, terms, self._size).astype(np.float64, copy=False)
+
+
 class Bank:
-    """Some actuators as arrays, from their controls to the `Axis` rows of their directions."""
+    """Some actuators as arrays, from their controls to the `Axis` rows of their directions.
+
+    It is good for one edition of the world's joints.
+    """
 
     def __init__(self, world: World, controls: list[Control]) -> None:
         self._engine, self.controls = world._engine, controls
@@ -112,10 +128,12 @@ class Bank:
         for index, control in enumerate(controls):
             control.value = self.values[index : index + 1]
         laws = [control.law for control in controls]
-        self._gain, self._bias, self.ranges, self._forces = (
-            np.reshape([law[part] for law in laws], (-1, width)).T
-            for part, width in enumerate((3, 3, 2, 2))
+        self._gain, self._bias = (
+            _columns([law.gain for law in laws], 3),
+            _columns([law.bias for law in laws], 3),
         )
+        self._controls = _columns([law.control_range for law in laws], 2)
+        self._forces = _columns([law.force_range for law in laws], 2)
         taps = [
             (index, on, gear)
             for index, control in enumerate(controls)
@@ -126,39 +144,40 @@ class Bank:
         servos = dict.fromkeys(on for index, on, _ in taps if laws[index].feeds_back)
         places = {on: place for place, on in enumerate(servos | {on: None for _, on, _ in taps})}
         self._directions, self._servos = list(places), len(servos)
-        self._joints = np.array([on._joint._row for on in places], np.intp)
-        self._indices = np.array([on._index for on in places], np.intp)
-        gears = np.zeros((len(places), len(controls)))
-        for index, on, gear in taps:
-            gears[places[on], index] += gear
-        feeds_back = np.array([law.feeds_back for law in laws], bool)
-        self._motor_gears = gears * ~feeds_back
-        self._gears = (gears * feeds_back)[: self._servos]
-        self._squares = self._gears**2
+        self._rows: Any = None
+        self._motors, self._drives = (
+            Gears(
+                [(places[on], i, gear) for i, on, gear in taps if laws[i].feeds_back == servo], size
+            )
+            for servo, size in ((False, len(places)), (True, len(servos)))
+        )
         # A drive's cap is the same both ways, so the middle of a force range becomes an effort.
-        capped = np.isfinite(self._forces).all(axis=0)
-        lower, upper = np.where(capped, self._forces, 0.0)
-        self._middle = self._gears @ (lower + upper) / 2
-        self._cap = np.abs(self._gears) @ (upper - lower) / 2
-        self._cap[self._gears[:, ~capped].any(axis=1)] = math.inf
+        lower, upper = self._forces
+        middle = np.where(np.isfinite(self._forces), self._forces, 0.0).mean(axis=0)
+        self._middle = self._drives.spread(middle)
+        self._cap = self._drives.spread((upper - lower) / 2, np.abs)
 
     def apply(self, values: Array) -> None:
         """`values` are finite, and one for each actuator."""
-        u = np.minimum(np.maximum(values, self.ranges[0]), self.ranges[1])
-        push, *feedback = self._gain * u + self._bias
-        effort = self._motor_gears @ np.minimum(np.maximum(push, self._forces[0]), self._forces[1])
-        rows = self._rows()
-        self._engine.world.revision += 1
-        axes = self._engine.axes.array
+        if self._rows is None:
+            self._rows = self._equip()
+        u = _clamped(values, self._controls)
+        push = self._gain[0] * u + self._bias[0]
+        effort = self._motors.spread(_clamped(push, self._forces))
         if self._servos:
-            effort[: self._servos] += self._set_drives(axes, rows[: self._servos], push, feedback)
-        axes["effort"][rows] = effort
+            effort[: self._servos] += self._set_drives(self._rows[: self._servos], u, push)
+        self._engine.world.revision += 1
+        self._engine.axes.array["effort"][self._rows] = effort
         self.values[:] = values
 
-    def _set_drives(self, axes: Any, rows: Any, push: Array, feedback: list[Array]) -> Array:
+    def _set_drives(self, rows: Any, u: Array, push: Array) -> Array:
         """Gives the efforts that go with them."""
-        stiffness, damping = (self._squares @ -part for part in feedback)
-        offset = self._gears @ push - self._middle
+        axes = self._engine.axes.array
+        stiffness, damping = (
+            self._drives.spread(-(self._gain[part] * u + self._bias[part]), np.square)
+            for part in (1, 2)
+        )
+        offset = self._drives.spread(push) - self._middle
         # k (target - x) + c (target_velocity - v) carries the offset in the first gain that can.
         springs = stiffness * LARGEST > np.abs(offset)
         dampers = ~springs & (damping * LARGEST > np.abs(offset))
@@ -167,20 +186,23 @@ class Bank:
         axes["target_velocity"][rows] = offset / np.where(dampers, damping, math.inf)
         axes["max_force"][rows], axes["servo"]["per_inertia"][rows] = self._cap, False
         left = np.where(springs | dampers, 0.0, offset)
-        effort: Array = self._middle + np.minimum(np.maximum(left, -self._cap), self._cap)
-        return effort
+        return self._middle + _clamped(left, (-self._cap, self._cap))
 
-    def _rows(self) -> Any:
-        """Of the directions' axes, which are first given an `Axis` or a `Drive` if they lack it."""
-        engine = self._engine
-        rows = engine.joints.array["axes"][self._joints, self._indices]
-        if rows.all() and (engine.axes.array["drive"][rows[: self._servos]] == _SERVO).all():
-            return rows
+    def _equip(self) -> Any:
+        """Give the directions an `Axis` or a `Drive` if they lack it. Gives the axes' rows."""
         undriven = [on for on in self._directions[: self._servos] if type(on.drive) is not Drive]
         OPTIONS["drive"].assign(dict.fromkeys(undriven, Drive()))
         for on in self._directions:
             on._joint._tune_axis(on._index)
-        return engine.joints.array["axes"][self._joints, self._indices]
+        return np.array([on._joint._record().axes[on._index] for on in self._directions], np.intp)
+
+
+def _columns(rows: Sequence[Sequence[float]], width: int) -> list[Array]:
+    return list(np.reshape(rows, (-1, width)).T.copy())
+
+
+def _clamped(values: Array, bounds: Sequence[Array]) -> Array:
+    return np.minimum(np.maximum(values, bounds[0]), bounds[1])  # np.clip is several times slower
 
 
 def checked_controls(who: object, values: Vector) -> Array:
@@ -220,7 +242,9 @@ class Actuated(Dynamics):
     @property
     def control_limits(self) -> Array:
         """A row (lo, hi) for each of `controls`. A control beyond them acts as one on them."""
-        return frozen(self._actuators().ranges.T)
+        return frozen(
+            [control.law.control_range for control in self._actuators().controls]
+        ).reshape(-1, 2)
 
     @property
     def controls(self) -> Array:

@@ -144,12 +144,9 @@ class Bodies:
         if element.has("springdamper"):
             self._notes.physics(element, f"springdamper is not read on a {word} joint")
         add_passive(mount.options, element, document, 0.0, UNLIMITED)
-        if mount.options.keys() & {"stiffness", "damping", "friction_force", "armature"}:
-            self._notes.physics(
-                element,
-                f"the spring, damping, friction and armature of a {word} joint act on its swing "
-                "and twist, which is as in MuJoCo only for small angles",
-            )
+        if mount.options.keys() & {"stiffness", "friction_force"}:
+            text = f"the spring and the dry friction of a {word} joint act on its swing and twist"
+            self._notes.physics(element, f"{text}, which is as in MuJoCo only for small angles")
         if upper < math.inf and document.enabled("limit", "constraint"):
             mount.kind = ConeTwist
             mount.options |= dict.fromkeys(("swing", "twist"), min(upper * unit, math.pi))

@@ -19,10 +19,8 @@ def add_passive(
     add_rotor(options, element, document, gear)
     if document.enabled("spring") and (added := document.linear(element, "stiffness") * gear**2):
         before = options.get("stiffness", 0.0)
-        share = added / (before + added)
-        options["rest_position"] = options.get("rest_position", 0.0) * (1 - share) + (
-            rest / gear * share
-        )
+        shift = rest / gear - options.get("rest_position", 0.0)
+        _add(options, "rest_position", shift * (added / (before + added)))
         options["stiffness"] = before + added
     if document.enabled("frictionloss", "constraint"):
         _add(options, "friction_force", element.amount("frictionloss", 0.0) * abs(gear))
@@ -46,7 +44,8 @@ def narrow(options: dict[str, Any], lower: float, upper: float) -> None:
 def cap_effort(options: dict[str, Any], element: Element, document: Document, gear: float) -> None:
     lower, upper = bounds = document.bounds(element, "actuatorfrcrange", "actuatorfrclimited")
     if bounds != UNLIMITED:
-        options["max_effort"] = max(-lower, upper) * abs(gear)
+        cap = max(-lower, upper) * abs(gear)
+        options["max_effort"] = min(cap, options.get("max_effort", cap))
         if -lower != upper:
             document.notes.physics(element, "the larger end of actuatorfrcrange caps both ways")
 
