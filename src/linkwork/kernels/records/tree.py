@@ -64,6 +64,14 @@ class Composite(NamedTuple):
     inertia: Mat3
 
 
+class Burden(NamedTuple):
+    """The scale of what a segment carries."""
+
+    mass: float  # its own too
+    near: float  # the inertia that its children bring by themselves
+    whole: float  # that of all it carries, if that sat at its children's joints
+
+
 class Segment:
     """A rigid piece and the joint that carries it. Its frame is its own end of that joint."""
 
@@ -82,6 +90,7 @@ class Segment:
     mass: float
     own_center: Vec3  # in its frame
     own_inertia: Mat3  # about the mass centre
+    burden: Burden
 
     turn: Quat  # a ball's coordinates: the joint's child frame in its parent frame
     start_turn: Quat

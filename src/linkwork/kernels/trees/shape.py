@@ -3,12 +3,13 @@
 from linkwork.kernels.algebra.rotations import ORIGIN, Quat, axes_of, inverse, tensor
 from linkwork.kernels.algebra.vectors import NULL, ZERO, Mat3, basis, cross, diagonal, dot
 from linkwork.kernels.jit.declare import inline, kernel, part
-from linkwork.kernels.records.tree import Tree, Turning
+from linkwork.kernels.records.tree import Burden, Tree, Turning
 from linkwork.kernels.records.world import Direction, World
 from linkwork.kernels.trees.kinematics import carried
 from linkwork.kernels.trees.spatial import point_inertia
 
 FLOOR = 1e-11  # of the inertia around it, for a spin that has none
+ROUNDING = 1e-12  # of the load that it bears, whose rounding the floor must outweigh
 THIN = 1e-12  # an inertia with less than this of its trace about some axis has none there
 
 
@@ -71,12 +72,12 @@ def _is_thin(m: Mat3) -> bool:
 def _set_floors(tree: Tree) -> None:
     """A trace of inertia wherever a segment might spin and move no mass."""
     segments = tree.segments
-    for dof in tree.dofs:
-        dof.floor = dof.weight = 0.0  # `weight` is room for the inertia that children bring
+    for segment in segments:
+        segment.burden = Burden(segment.mass, 0.0, 0.0)
     for i in range(len(segments) - 1, 0, -1):
         segment = segments[i]
         about_joint = segment.own_inertia + point_inertia(segment.mass, segment.own_center)
-        beyond = tree.dofs[segment.first].weight
+        mass, beyond, borne = segment.burden
         scale = _trace(about_joint) if _trace(about_joint) > 0.0 else beyond
         if scale == 0.0:  # a point mass at its joint: any unit of length will do
             scale = segment.mass
@@ -86,11 +87,16 @@ def _set_floors(tree: Tree) -> None:
                 thin = beyond == 0.0 and moment <= THIN * scale
             else:
                 thin = _is_thin(segment.own_inertia)
-            dof.floor = FLOOR * scale if thin else 0.0
-        if segment.parent:
-            arm = segment.mount.position
-            brought = scale + segment.mass * dot(arm, arm)
-            tree.dofs[segments[segment.parent].first].weight += brought
+            dof.floor = FLOOR * scale + ROUNDING * borne if thin else 0.0
+        parent, square = (
+            segments[segment.parent],
+            dot(segment.mount.position, segment.mount.position),
+        )
+        parent.burden = Burden(
+            parent.burden.mass + mass,
+            parent.burden.near + scale + segment.mass * square,
+            parent.burden.whole + mass * square,
+        )
 
 
 @kernel
