@@ -77,7 +77,7 @@ def _set_floors(tree: Tree) -> None:
     for i in range(len(segments) - 1, 0, -1):
         segment = segments[i]
         about_joint = segment.own_inertia + point_inertia(segment.mass, segment.own_center)
-        mass, beyond, borne = segment.burden
+        mass, beyond, borne = segment.burden.mass, segment.burden.near, segment.burden.whole
         scale = _trace(about_joint) if _trace(about_joint) > 0.0 else beyond
         if scale == 0.0:  # a point mass at its joint: any unit of length will do
             scale = segment.mass
