@@ -79,7 +79,7 @@ def test_tendons_agree_with_mujoco(tmp_path, tendon):
 
 
 def test_a_tendon_caps_its_actuators(tmp_path):
-    path = model(tmp_path, '<motor tendon="t2" gear="3"/><position tendon="t2"/>')
+    path = model(tmp_path, '<motor tendon="t2"/><position tendon="t2"/>')
     path.write_text(path.read_text().replace('"t2" >', '"t2" actuatorfrcrange="-0.2 0.2">'))
     twins = Twins(path)
     assert (twins.warnings, twins.world.joints["t2"].max_effort) == ([], 0.4)

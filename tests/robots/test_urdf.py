@@ -76,6 +76,8 @@ def test_a_floating_base_agrees_with_pinocchio(tree):
 def test_joints_with_other_numbers_of_coordinates(path, kind, free):
     world, loaded, _ = load(hinge(path, '<axis xyz="1 0 1"/>', inertial(2, (1, 1, 1)), kind))
     assert loaded.articulation.ndofs == free
+    if kind == "floating":
+        assert load(path, fixed_base=False)[1].articulation.ndofs == 6
     world.step(0.01, 100)
     fall = {"planar": (0.5, 0, -0.5), "floating": (0, 0, -1)}.get(kind, (0, 0, 0))
     assert_close(world.bodies["arm"].position, np.multiply(fall, 9.81 / 2), 1e-9)

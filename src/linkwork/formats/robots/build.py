@@ -19,6 +19,7 @@ from linkwork.formats.robots.description import (
 )
 from linkwork.kernels.algebra.rotations import Frame, Quat, inverse, normalised, rotate
 from linkwork.kernels.algebra.vectors import Vec3
+from linkwork.model import checks
 from linkwork.model.articulation.actuators import Control, assign_controls
 from linkwork.model.articulation.articulation import Articulation
 from linkwork.model.articulation.keyframe import Keyframe
@@ -185,7 +186,8 @@ class Builder:
         answers = (
             (j, arm.forward_dynamics(j) - arm.forward_dynamics(0 * j)) for arm, j in rows.items()
         )
-        return 1.0 / sum(float(j @ answer) for j, answer in answers)
+        mobility = sum(float(j @ answer) for j, answer in answers)
+        return 1.0 / checks.positive(row.source, "its response to a force", mobility)
 
     def _tune_springs(self) -> None:
         for mount, (time, ratio) in self._robot.tunings.items():

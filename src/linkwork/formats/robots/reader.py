@@ -147,11 +147,17 @@ def _set_base(robot: Robot, root: Link, fixed: bool | None) -> None:
                 f"{root.mount.source} ties the robot to the world, so there is no base to set "
                 "free. Leave out fixed_base=False."
             )
-    elif fixed is False:
+    elif fixed is False and not _floats_already(robot, root):
         root.kind = "dynamic"
         root.mount = root.mount if root.mount and root.mount.kind is Generic else None
     else:
         root.kind, root.mount = "static" if root.kind == "dynamic" else root.kind, None
+
+
+def _floats_already(robot: Robot, root: Link) -> bool:
+    """Whether the root only stands for the world, and holds the robot by a floating joint."""
+    kinds = {link.mount.kind for link in robot.links if link.parent is root and link.mount}
+    return kinds == {Generic} and not root.mass.mass
 
 
 def _adopt_settings(world: World, robot: Robot) -> None:

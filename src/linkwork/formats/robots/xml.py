@@ -211,8 +211,10 @@ def read(path: Path) -> Element:
 
     parser.StartElementHandler, parser.EndElementHandler = start, end
     parser.StartDoctypeDeclHandler = doctype
+    if not (text := _REMARK.sub(blank, read_text(path))).strip():
+        raise refusal(path, None, "the file is empty.")
     try:
-        parser.Parse(_REMARK.sub(blank, read_text(path)), True)
+        parser.Parse(text, True)
     except expat.ExpatError as error:
         inside = (
             f", inside {tree.open[depth - 1]} of line {tree.open[depth - 1].line}" if depth else ""

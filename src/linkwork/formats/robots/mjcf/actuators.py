@@ -112,7 +112,11 @@ class Actuators:
         servo = ForceLaw(gain, bias).feeds_back
         rotor = any(element.series("damping") + element.series("armature"))
         gears: dict[Mount | Gearing, float] = {m: gear * c for m, c in cord.terms.items()}
-        if servo or rotor or (cord.element.tag == "fixed" and self._tendons.is_capped(cord)):
+        capped = cord.element.tag == "fixed" and self._tendons.is_capped(cord)
+        if capped and gear != 1.0:
+            text = f"its tendon's actuatorfrcrange caps the actuator {name!r} after its gear"
+            self._notes.physics(element, text)
+        if servo or rotor or capped:
             if row := self._tendons.row(cord):
                 gears = {row[0]: gear * row[1]}
                 add_rotor(row[0].options, element, document, gear * row[1])
