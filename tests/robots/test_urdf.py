@@ -1,6 +1,7 @@
 """Small URDF files, against closed forms and Pinocchio."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -75,6 +76,8 @@ def test_a_floating_base_agrees_with_pinocchio(tree):
 def test_joints_with_other_numbers_of_coordinates(path, kind, free):
     world, loaded, _ = load(hinge(path, '<axis xyz="1 0 1"/>', inertial(2, (1, 1, 1)), kind))
     assert loaded.articulation.ndofs == free
+    if kind == "floating":
+        assert load(path, fixed_base=False)[1].articulation.ndofs == 6
     world.step(0.01, 100)
     fall = {"planar": (0.5, 0, -0.5), "floating": (0, 0, -1)}.get(kind, (0, 0, 0))
     assert_close(world.bodies["arm"].position, np.multiply(fall, 9.81 / 2), 1e-9)
@@ -114,7 +117,7 @@ def test_limits_as_exporters_write_them(path, kind, limit, limits, effort):
 
 def test_a_joint_starts_at_zero_whatever_its_limits(path):
     world = load(hinge(path, '<limit lower="3.5" upper="7" effort="1" velocity="1"/>'))[0]
-    assert world.joints["j"].position == 0.0
+    assert world.articulations["r"].q.tolist() == [0.0]
 
 
 def test_mimic_carries_force_both_ways(path):
@@ -229,7 +232,7 @@ def test_two_copies_stand_at_their_poses(tree):
     assert second.articulation.name == "left_r"
     assert list(second.joints) == [f"left_{name}" for name in first.joints]
     ours, theirs = world.bodies["left_D"], world.bodies["D"]
-    assert_close(ours.position, turn.apply(np.array(theirs.position)) + (1, 2, 3), 1e-14)
+    assert_close(ours.position, np.add(turn.apply(np.array(theirs.position)), (1, 2, 3)), 1e-14)
     assert_close(matrix(ours), turn.as_matrix() @ matrix(theirs), 1e-14)
 
 
@@ -248,5 +251,5 @@ def test_extensions_are_listed_and_a_misspelling_is_warned_of(path):
 
 def test_a_long_chain_loads(path):
     names = [f"l{i}" for i in range(2000)]
-    joints = (joint(b, "continuous", a, b) for a, b in zip(names, names[1:], strict=False))
+    joints = (joint(b, "continuous", a, b) for a, b in pairwise(names))
     assert load(write(path, *map(link, names), *joints))[1].articulation.ndofs == 1999
