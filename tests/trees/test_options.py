@@ -64,3 +64,18 @@ def test_the_effort_on_a_root_ends_when_it_is_a_root_no_more():
     world.remove(arm.joints[0])
     world.step(0.01)
     assert world.kinetic_energy == 0
+
+
+@pytest.mark.parametrize("kinds", [(lw.Revolute, lw.Spherical), (lw.Prismatic, lw.Cylindrical)])
+def test_dofs_that_repeat_each_other_across_a_massless_link_change_no_motion(kinds):
+    ends = []
+    for chain in (kinds, kinds[1:]):
+        world = lw.World()
+        links = [world.add_body(mass=0) for _ in chain[1:]]
+        body = world.add_body(position=(0.3, 0.1, 0), mass=1, inertia=(0.1, 0.2, 0.25))
+        body.velocity = (0, 1, 0)
+        for kind, parent, child in zip(chain, [world.ground, *links], [*links, body], strict=True):
+            world.add_joint(kind(parent, child, at=(0, 0, 0), axis=(1, 2, 2)), reduced=True)
+        world.step(0.001, 300)
+        ends.append([*body.position, *body.velocity])
+    assert_allclose(*ends, atol=1e-4)

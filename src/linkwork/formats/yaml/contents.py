@@ -94,6 +94,9 @@ class Builder:
                 force = forces.make_force(self._prefix + name, entry, self._find_body)
                 added.append(world.add_force(force))
         self._articulate(contents["articulations"])
+        for body, error in world._articulations.mass_faults(self._bodies.values()):
+            with blame("bodies", body.name.removeprefix(self._prefix)):
+                raise error
         trees = (joint.articulation for joint in self._joints.values() if joint.reduced)
         if shapes := self._shapes(contents.get("ground", {}), ORIGIN, "ground"):
             world.ground.shapes = (*world.ground.shapes, *shapes)

@@ -98,6 +98,7 @@ def adopt(tree: Tree, world: World) -> None:
     place(tree)
     _measure_rates(tree, world)
     move(tree)
+    struck = False
     for link in tree.links:
         had, has = world.bodies[link.body].twist, link_twist(tree, link)
         inertia = tensor(axes_of(link_pose(tree, link).orientation), link.moments)
@@ -105,4 +106,6 @@ def adopt(tree: Tree, world: World) -> None:
         slips = largest(linear) > ROUNDING * largest(had.linear)
         if slips or largest(angular) > ROUNDING * largest(had.angular):
             strike(tree, link, Wrench(linear * link.mass, angular @ inertia))
-    take_impulses(tree, world)
+            struck = True
+    if struck:
+        take_impulses(tree, world)

@@ -5,11 +5,12 @@ from linkwork.kernels.algebra.vectors import NULL, ZERO, Mat3, basis, cross, dia
 from linkwork.kernels.jit.declare import inline, kernel, part
 from linkwork.kernels.records.tree import Burden, Tree, Turning
 from linkwork.kernels.records.world import Direction, World
-from linkwork.kernels.trees.kinematics import carried
+from linkwork.kernels.trees.kinematics import carried, dofs_of
 from linkwork.kernels.trees.spatial import point_inertia
 
 FLOOR = 1e-11  # of the inertia around it, for a spin that has none
 ROUNDING = 1e-12  # of the load that it bears, whose rounding the floor must outweigh
+LOCK = 1e-14  # of what a massless link carries, for poses in which two of its dofs line up
 THIN = 1e-12  # an inertia with less than this of its trace about some axis has none there
 
 
@@ -81,13 +82,15 @@ def _set_floors(tree: Tree) -> None:
         scale = _trace(about_joint) if _trace(about_joint) > 0.0 else beyond
         if scale == 0.0:  # a point mass at its joint: any unit of length will do
             scale = segment.mass
-        for dof in part(tree.dofs, segment.middle, segment.last):
+        for dof in dofs_of(tree, segment):
             if segment.turning == Turning.HINGE and segment.first == segment.middle:
                 moment = dot(dof.own_axis, dof.own_axis @ about_joint)
                 thin = beyond == 0.0 and moment <= THIN * scale
             else:
                 thin = _is_thin(segment.own_inertia)
-            dof.floor = FLOOR * scale + ROUNDING * borne if thin else 0.0
+            dof.floor = FLOOR * scale + ROUNDING * borne if thin and not dof.slides else 0.0
+            if not segment.massive:
+                dof.floor = max(dof.floor, LOCK * (mass if dof.slides else beyond + borne))
         parent, square = (
             segments[segment.parent],
             dot(segment.mount.position, segment.mount.position),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -155,22 +155,24 @@ class ArticulationTable:
             self.massless.pop(body, None)
 
     def _check(self) -> None:
-        """Refuse to step a body that could move without moving any mass."""
         self._drop_stray_efforts()
+        for _, error in self.mass_faults(self.massless):
+            raise error
+
+    def mass_faults(self, bodies: Iterable[Body]) -> Iterator[tuple[Body, ModelError]]:
+        """Each body, of these or of their trees, that could move without moving any mass."""
         memories: dict[TreeMemory, None] = {}
-        for body in self.massless:
-            if not self._engine.branches.touch(body._row):
-                raise ModelError(
-                    f"{body} has no mass, which only a link of an articulation may. Give it a "
-                    "mass, add its joints with reduced=True, or make it static."
-                )
-            memories[self._engine.memory_of(body._row)] = None
+        for body in filter(self.massless.__contains__, bodies):
+            if self._engine.branches.touch(body._row):
+                memories[self._engine.memory_of(body._row)] = None
+            else:
+                wanted = "> 0 kg outside an articulation"
+                remedy = "Give it a mass, add its joints with reduced=True, or make it static."
+                yield body, checks.refusal(body, "mass", wanted, 0.0, remedy)
         for memory in memories:
-            if row := _massless_leaf(memory):
-                raise ModelError(
-                    f"{self._world._bodies.at_row(row)} can move, but neither it nor anything "
-                    "that it carries has a mass. Give it a mass, or weld it with a Fixed joint."
-                )
+            if (row := _massless_leaf(memory)) and (leaf := self._world._bodies.at_row(row)):
+                reason = "can move, but neither it nor anything that it carries has a mass"
+                yield leaf, ModelError(f"{leaf} {reason}. Give it one, or weld it with Fixed.")
 
 
 def _massless_leaf(memory: TreeMemory) -> int:
