@@ -109,7 +109,7 @@ def test_a_massless_body_outside_a_tree_is_named():
     world.step(0.01)
     body.mass = 0
     for call in (lambda: world.step(0.01), lambda: body.apply_impulse((1, 0, 0))):
-        with pytest.raises(lw.ModelError, match="'ghost'.* mass"):
+        with pytest.raises(lw.ModelError, match=r"'ghost'.* mass"):
             call()
 
 
