@@ -13,9 +13,10 @@ from linkwork.kernels.algebra.vectors import (
     scale_rows,
     transpose,
 )
-from linkwork.kernels.jit.declare import inline, kernel
+from linkwork.kernels.jit.declare import everywhere, inline, kernel, select
 
 SERIES_REACH = 0.25  # of angle^2: below it the series of `exponential` are exact to rounding
+TINY = 1e-30
 
 
 class Quat(NamedTuple):
@@ -138,16 +139,16 @@ def tensor(axes: Mat3, principal: Vec3) -> Mat3:
 def exponential(turn: Vec3) -> Quat:
     """The rotation by the length of `turn` about its direction."""
     square = dot(turn, turn)
-    if square < SERIES_REACH:
-        # Taylor series of cos(a / 2) in w and of sin(a / 2) / a in x, y and z, side by side.
-        s, s2 = square, square * square
-        low = _term(1.0, 1 / 2) + _term(-1 / 8, -1 / 48) * s
-        middle = _term(1 / 384, 1 / 3840) + _term(-1 / 46080, -1 / 645120) * s
-        high = _term(1 / 10321920, 1 / 185794560) + _term(-1 / 3715891200, -1 / 81749606400) * s
-        factors = low + (middle + (high + _term(1 / 1961990553600, 0.0) * s2) * s2) * s2
-    else:
+    # Taylor series of cos(a / 2) in w and of sin(a / 2) / a in x, y and z, side by side.
+    s, s2 = square, square * square
+    low = _term(1.0, 1 / 2) + _term(-1 / 8, -1 / 48) * s
+    middle = _term(1 / 384, 1 / 3840) + _term(-1 / 46080, -1 / 645120) * s
+    high = _term(1 / 10321920, 1 / 185794560) + _term(-1 / 3715891200, -1 / 81749606400) * s
+    factors = low + (middle + (high + _term(1 / 1961990553600, 0.0) * s2) * s2) * s2
+    if not everywhere(square < SERIES_REACH):
         angle = math.sqrt(square)
-        factors = _term(math.cos(angle / 2), math.sin(angle / 2) / angle)
+        exact = _term(math.cos(angle / 2), math.sin(angle / 2) / angle)
+        factors = select(square < SERIES_REACH, factors, exact)
     return factors * Quat(1.0, turn.x, turn.y, turn.z)
 
 
@@ -160,8 +161,8 @@ def _term(scalar: float, vector: float) -> Quat:
 def logarithm(q: Quat) -> Vec3:
     """The shortest rotation vector of `q`."""
     u = vector_part(q) * math.copysign(1.0, q.w)
-    size = norm(u)
-    return u * (2.0 * math.atan2(size, abs(q.w)) / size if size > 0.0 else 2.0)
+    size = max(norm(u), TINY)
+    return u * (2.0 * math.atan2(size, abs(q.w)) / size)
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 from linkwork.kernels.jit.declare import T, Table, inline, item_words, kernel, part, recast
 
-ALIGNMENT = 4  # words: one SIMD register
+ALIGNMENT = 8  # words: one cache line, and the widest SIMD register
 
 
 class Arena:

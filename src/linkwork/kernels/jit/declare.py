@@ -3,6 +3,10 @@
 A *value* is a NamedTuple. One of three or four floats is a *vector*, held in a SIMD register, with
 `+ - * /` acting on each part. A *record* is any other annotated class: it lives in a table or
 inside another record, and is always passed by reference. Members of an IntEnum are integers.
+
+A *pack* is one float on each of the processor's SIMD lanes. A kernel that is given packs, or values
+and records made of them, runs on all lanes at once. It cannot branch on a pack: see `select` and
+`everywhere`.
 """
 
 from collections.abc import Iterator
@@ -12,6 +16,10 @@ T = TypeVar("T")
 
 Ref = Annotated[T, "reference"]
 """A field that points to a record instead of holding it."""
+
+
+Lanes = Annotated[T, "lanes"]
+"""A float, value or record with a pack in place of each float. The lanes share its integers."""
 
 
 class Inline(NamedTuple):
@@ -43,6 +51,16 @@ def inline(function: T) -> T:
     return function
 
 
+def select(condition: bool, chosen: T, otherwise: T) -> T:
+    """`chosen if condition else otherwise`, lane by lane. Both are computed."""
+    return chosen if condition else otherwise
+
+
+def everywhere(condition: bool) -> bool:
+    """Whether a condition holds on every lane."""
+    return condition
+
+
 def _compiled_only() -> NoReturn:
     raise TypeError("this function exists only inside compiled kernels")
 
@@ -54,6 +72,14 @@ def run(stage: Stage[T], record: T) -> None:
 
 def part(table: Table[T], start: int, stop: int) -> Table[T]:
     """The items of `table` from `start` up to `stop`, in place."""
+    _compiled_only()
+
+
+def gather(table: Table[T], indices: Table[int]) -> T:
+    """One record for each lane: reading a field gathers it, and assigning one scatters it.
+
+    Only fields made of floats can be reached. Of lanes that share a record, the last one writes.
+    """
     _compiled_only()
 
 

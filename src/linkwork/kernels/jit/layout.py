@@ -7,7 +7,8 @@ from typing import Annotated, Any, NamedTuple, get_args, get_origin, get_type_hi
 
 import numpy as np
 
-from linkwork.kernels.jit.declare import Inline, Stage, Table
+from linkwork.kernels.jit.declare import Inline, Lanes, Stage, Table
+from linkwork.kernels.jit.target import LANES
 
 WORD = 8
 VECTOR_WIDTH = 4
@@ -20,6 +21,7 @@ class Form(Enum):
     """What a type annotation stands for."""
 
     SCALAR = auto()
+    PACK = auto()
     VECTOR = auto()
     VALUE = auto()
     RECORD = auto()
@@ -37,8 +39,31 @@ class Layout(NamedTuple):
     alignment: int
 
 
+def is_wide(hint: Any) -> bool:
+    """Whether it is `Lanes` of something."""
+    return get_origin(hint) is Annotated and get_args(hint)[1:] == get_args(Lanes[float])[1:]
+
+
+def narrow(hint: Any) -> Any:
+    """What one lane holds."""
+    return get_args(hint)[0] if is_wide(hint) else hint
+
+
+def widen(hint: Any) -> Any:
+    """The same with packs for floats, also in the tables and records that it leads to."""
+    if is_wide(hint) or hint in (int, bool):
+        return hint
+    origin: Any = get_origin(hint)
+    if origin is None:
+        return Lanes[hint]
+    inner, *notes = get_args(hint)
+    return origin[widen(inner), *notes] if notes else origin[widen(inner)]
+
+
 @cache
-def fields(cls: type) -> dict[str, Any]:
+def fields(cls: Any) -> dict[str, Any]:
+    if is_wide(cls):
+        return {name: widen(hint) for name, hint in fields(narrow(cls)).items()}
     return get_type_hints(cls, include_extras=True)
 
 
@@ -47,6 +72,9 @@ def form(hint: Any) -> Form:
     origin = get_origin(hint)
     if hint in (float, int, bool):
         return Form.SCALAR
+    if is_wide(hint):
+        each = form(narrow(hint))
+        return {Form.SCALAR: Form.PACK, Form.VECTOR: Form.VALUE}.get(each, each)
     if origin is Annotated:
         return Form.INLINE if isinstance(get_args(hint)[1], Inline) else Form.REFERENCE
     if origin in (Table, Stage):
@@ -63,6 +91,8 @@ def layout(hint: Any) -> Layout:
         case Form.SCALAR:
             dtype = np.dtype({float: np.float64, int: np.int64, bool: np.bool_}[hint])
             return Layout(dtype, dtype.itemsize, dtype.itemsize)
+        case Form.PACK:
+            return Layout(np.dtype((np.float64, (LANES,))), LANES * WORD, LANES * WORD)
         case Form.REFERENCE | Form.STAGE:
             return Layout(np.dtype(np.int64), WORD, WORD)
         case Form.TABLE:
@@ -142,6 +172,8 @@ def _member(hint: Any) -> Any:
     match form(hint):
         case Form.SCALAR:
             return {float: ctypes.c_double, int: ctypes.c_int64, bool: ctypes.c_bool}[hint]
+        case Form.PACK:
+            return ctypes.c_double * LANES
         case Form.VECTOR:
             return ctypes.c_double * len(fields(hint))
         case Form.VALUE | Form.RECORD:

@@ -20,6 +20,8 @@ def _features() -> str:
 
 
 PROCESSOR = {"cpu": llvm.get_host_cpu_name(), "features": _features()}
+_FEATURES = PROCESSOR["features"].split(",")
+LANES = 8 if "+avx512f" in _FEATURES else 4 if "+avx" in _FEATURES else 2  # floats in a register
 IDENTITY = repr((llvm.get_process_triple(), llvm.llvm_version_info, PROCESSOR))
 
 

@@ -3,6 +3,7 @@
 import math
 
 from linkwork.kernels.algebra.rotations import (
+    TINY,
     Frame,
     Quat,
     Track,
@@ -24,11 +25,10 @@ from linkwork.kernels.algebra.vectors import (
     norm,
     outer,
 )
-from linkwork.kernels.jit.declare import inline, kernel
+from linkwork.kernels.jit.declare import everywhere, inline, kernel, select
 from linkwork.kernels.records.island import Chart
 
 SMALL_SWING = 1e-5  # of tan(swing / 2)^2: below it two terms of a series are exact to rounding
-TINY = 1e-30
 
 
 @inline
@@ -46,16 +46,17 @@ def _tilt(q: Quat) -> Vec3:
     """t = tan(swing / 2) * its axis, for q = swing @ twist."""
     along = Vec3(q.x, q.y, 0.0) * q.w + Vec3(-q.y, q.x, 0.0) * q.z
     square = q.w * q.w + q.z * q.z
-    return along / square if square > TINY else Vec3(q.x, q.y, 0.0) / math.sqrt(TINY)
+    return select(square > TINY, along / max(square, TINY), Vec3(q.x, q.y, 0.0) * TINY**-0.5)
 
 
 @inline
 def _stretch(square: float) -> float:
     """f = 2 atan|t| / |t|, which turns t into the swing's rotation vector."""
-    if square < SMALL_SWING:
-        return 2.0 - square * (2 / 3 - square * (2 / 5))
+    series = 2.0 - square * (2 / 3 - square * (2 / 5))
+    if everywhere(square < SMALL_SWING):
+        return series
     size = math.sqrt(square)
-    return 2.0 * math.atan(size) / size
+    return select(square < SMALL_SWING, series, 2.0 * math.atan(size) / size)
 
 
 @inline
@@ -78,8 +79,8 @@ def _swing_twist_rows(q: Quat) -> Mat3:
     square = dot(t, t)
     f = _stretch(square)
     bend = -4 / 3 + square * (8 / 5)
-    if square >= SMALL_SWING:
-        bend = (2.0 / (1.0 + square) - f) / square
+    if not everywhere(square < SMALL_SWING):
+        bend = select(square < SMALL_SWING, bend, (2.0 / (1.0 + square) - f) / square)
     even, along = (1.0 - square) / 2, outer(t, t * (f + bend * (1.0 + square) / 2))
     return Mat3(
         Vec3(even, 0.0, -t.y) * f + along.x,
@@ -106,9 +107,9 @@ def _cardan_rows(q: Quat) -> Mat3:
 
 
 @inline
-def _direction(v: Vec3, otherwise: Vec3) -> Vec3:
+def direction(v: Vec3, otherwise: Vec3) -> Vec3:
     size = norm(v)
-    return v / size if size > 0.0 else otherwise
+    return select(size > 0.0, v / size, otherwise)
 
 
 @kernel
@@ -146,11 +147,11 @@ def gradient(chart: int, a: Frame, b: Frame) -> Mat3:
         return hinge_gradient(a, b)
     axes = axes_of(a.orientation)
     if chart == Chart.LENGTH:
-        return Mat3(_direction(b.position - a.position, axes.z), ZERO, ZERO)
+        return Mat3(direction(b.position - a.position, axes.z), ZERO, ZERO)
     if chart == Chart.CARDAN:
         return _cardan_rows(relative(a, b)) @ axes
     if chart == Chart.CONE:
-        return Mat3(_direction(_tilt(relative(a, b)), X) @ axes, ZERO, ZERO)
+        return Mat3(direction(_tilt(relative(a, b)), X) @ axes, ZERO, ZERO)
     return axes
 
 

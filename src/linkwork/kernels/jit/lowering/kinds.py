@@ -1,19 +1,22 @@
-"""Numba's types for records, tables, stages, vectors and enumerations."""
+"""Numba's types for records, tables, stages, vectors, packs and enumerations."""
 
 from collections.abc import Callable
 from enum import IntEnum
 from functools import cache, partial
+from itertools import product
 from typing import Any, get_args
 
 from llvmlite import ir
 from numba import extending, types
-from numba.core import cgutils
+from numba.core import cgutils, typeconv
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 
-from linkwork.kernels.jit.layout import VECTOR_WIDTH, Form, fields, form
+from linkwork.kernels.jit.layout import VECTOR_WIDTH, Form, fields, form, narrow
+from linkwork.kernels.jit.target import LANES
 
 POINTER = cgutils.voidptr_t
 REGISTER = ir.VectorType(ir.DoubleType(), VECTOR_WIDTH)
+PACK = ir.VectorType(ir.DoubleType(), LANES)
 
 
 class Declared(types.Type):
@@ -40,6 +43,28 @@ class VectorType(Declared): ...
 class EnumType(Declared): ...
 
 
+class GatheredType(Declared):
+    """The address of a record for each lane."""
+
+
+class MaskType(Declared):
+    """A truth value for each lane."""
+
+
+class WideType(Declared):
+    """A pack, or a vector of packs. Its hint is what one lane holds, which converts to it."""
+
+    def can_convert_from(self, _: Any, other: Any) -> Any:
+        fits = isinstance(other, types.Number) if self.hint is float else other == VectorType(self.hint)
+        return typeconv.Conversion.safe if fits else None
+
+
+class PackType(WideType): ...
+
+
+class WideVectorType(WideType): ...
+
+
 class TableType(Declared, types.IterableType):
     @property
     def iterator_type(self) -> "CursorType":
@@ -57,10 +82,19 @@ for _kind, _llvm in {
     EnumType: POINTER,
     StageType: ir.FunctionType(POINTER, [POINTER]).as_pointer(),
     VectorType: REGISTER,
+    PackType: PACK,
+    MaskType: ir.VectorType(cgutils.bool_t, LANES),
+    GatheredType: ir.ArrayType(POINTER, LANES),
     TableType: ir.LiteralStructType([POINTER, cgutils.intp_t]),
     CursorType: ir.LiteralStructType([POINTER, cgutils.intp_t, cgutils.intp_t.as_pointer()]),
 }.items():
     extending.register_model(_kind)(partial(extending.models.PrimitiveModel, be_type=_llvm))
+
+
+@extending.register_model(WideVectorType)
+def _packs(manager: Any, vector: WideVectorType) -> Any:
+    packs = ir.ArrayType(PACK, len(vector.hint._fields))
+    return extending.models.PrimitiveModel(manager, vector, packs)
 
 
 @cache
@@ -70,8 +104,13 @@ def numba_type(hint: Any) -> Any:
             return {float: types.float64, int: types.int64, bool: types.boolean}[hint]
         case Form.VECTOR:
             return VectorType(hint)
+        case Form.PACK:
+            return PackType(float)
+        case Form.VALUE if form(narrow(hint)) is Form.VECTOR:
+            return WideVectorType(narrow(hint))
         case Form.VALUE:
-            return types.BaseTuple.from_types([*map(numba_type, fields(hint).values())], hint)
+            parts = [*map(numba_type, fields(hint).values())]
+            return types.BaseTuple.from_types(parts, narrow(hint))
         case Form.RECORD:
             return RecordType(hint)
         case Form.REFERENCE | Form.INLINE:
@@ -82,8 +121,9 @@ def numba_type(hint: Any) -> Any:
             return StageType(get_args(hint)[0])
 
 
-def builtin(function: Any, result: Callable[..., Any], *kinds: type) -> Any:
-    """Register a lowering of `function` for arguments of `kinds`; `result` gives its type."""
+def builtin(function: Any, result: Callable[..., Any], *kinds: Any) -> Any:
+    """Register a lowering of `function` for arguments of `kinds`, each a class or a tuple of them.
+    `result` gives its type."""
 
     class Template(AbstractTemplate):
         key = function
@@ -94,7 +134,13 @@ def builtin(function: Any, result: Callable[..., Any], *kinds: type) -> Any:
             return None
 
     infer_global(function, types.Function(Template))
-    return extending.lower_builtin(function, *kinds)
+
+    def register(lower: Any) -> Any:
+        for classes in product(*(kind if isinstance(kind, tuple) else [kind] for kind in kinds)):
+            extending.lower_builtin(function, *classes)(lower)
+        return lower
+
+    return register
 
 
 @extending.typeof_impl.register(type(IntEnum))

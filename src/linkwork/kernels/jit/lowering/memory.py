@@ -10,7 +10,7 @@ from numba.core import callconv, cgutils, imputils
 from numba.core.typing.templates import AttributeTemplate
 
 from linkwork.kernels.jit import declare
-from linkwork.kernels.jit.layout import WORD, Form, fields, form, layout, offset
+from linkwork.kernels.jit.layout import WORD, Form, fields, form, layout, narrow, offset
 from linkwork.kernels.jit.lowering.kinds import (
     CursorType,
     RecordType,
@@ -25,7 +25,7 @@ INDEX = cgutils.intp_t
 
 def _alias_class(builder: Any, hint: Any, access: Any) -> Any:
     """Tell LLVM that floats, integers and addresses never share memory, so loads can be kept."""
-    name = "floats" if hint is float or form(hint) is Form.VECTOR else "integers"
+    name = "floats" if hint is float or form(hint) in (Form.VECTOR, Form.PACK) else "integers"
     if form(hint) in (Form.TABLE, Form.REFERENCE, Form.STAGE):
         name = "addresses"
     node = builder.module.add_metadata
@@ -34,11 +34,11 @@ def _alias_class(builder: Any, hint: Any, access: Any) -> Any:
     return access
 
 
-def _at(builder: Any, pointer: Any, distance: Any) -> Any:
+def at(builder: Any, pointer: Any, distance: Any) -> Any:
     return builder.gep(pointer, [INDEX(distance) if isinstance(distance, int) else distance], True)
 
 
-def _read(context: Any, builder: Any, hint: Any, pointer: Any) -> Any:
+def read(context: Any, builder: Any, hint: Any, pointer: Any) -> Any:
     match form(hint):
         case Form.RECORD:
             return pointer
@@ -46,7 +46,7 @@ def _read(context: Any, builder: Any, hint: Any, pointer: Any) -> Any:
             return cgutils.pack_struct(builder, [pointer, INDEX(get_args(hint)[1].length)])
         case Form.VALUE:
             parts = [
-                _read(context, builder, part, _at(builder, pointer, offset(hint, name)))
+                read(context, builder, part, at(builder, pointer, offset(hint, name)))
                 for name, part in fields(hint).items()
             ]
             return context.make_tuple(builder, numba_type(hint), parts)
@@ -56,20 +56,20 @@ def _read(context: Any, builder: Any, hint: Any, pointer: Any) -> Any:
     return model.from_data(builder, _alias_class(builder, hint, load))
 
 
-def _write(context: Any, builder: Any, hint: Any, pointer: Any, value: Any) -> None:
+def write(context: Any, builder: Any, hint: Any, pointer: Any, value: Any) -> None:
     if form(hint) in (Form.RECORD, Form.INLINE):
         raise numba.TypingError("assign to the parts of a record, not to the record")
     if form(hint) is Form.VALUE:
         for index, (name, part) in enumerate(fields(hint).items()):
-            place = _at(builder, pointer, offset(hint, name))
-            _write(context, builder, part, place, builder.extract_value(value, index))
+            place = at(builder, pointer, offset(hint, name))
+            write(context, builder, part, place, builder.extract_value(value, index))
         return
     data = context.data_model_manager[numba_type(hint)].as_data(builder, value)
     pointer = builder.bitcast(pointer, data.type.as_pointer())
     _alias_class(builder, hint, builder.store(data, pointer, min(WORD, layout(hint).alignment)))
 
 
-def _require(context: Any, builder: Any, holds: Any, complaint: str) -> None:
+def require(context: Any, builder: Any, holds: Any, complaint: str) -> None:
     with builder.if_then(builder.not_(holds), likely=False):
         message = f"{complaint} in {builder.module.name.split('$')[0]}"
         context.call_conv.return_user_exc(builder, IndexError, (message,))
@@ -86,39 +86,39 @@ class _Fields(AttributeTemplate):
 
 @extending.lower_getattr_generic(RecordType)
 def _get_field(context: Any, builder: Any, record: RecordType, pointer: Any, name: str) -> Any:
-    place = _at(builder, pointer, offset(record.hint, name))
-    return _read(context, builder, fields(record.hint)[name], place)
+    place = at(builder, pointer, offset(record.hint, name))
+    return read(context, builder, fields(record.hint)[name], place)
 
 
 @extending.lower_setattr_generic(RecordType)
 def _set_field(context: Any, builder: Any, sig: Any, args: Any, name: str) -> None:
     cls = sig.args[0].hint
     value = context.cast(builder, args[1], sig.args[1], numba_type(fields(cls)[name]))
-    _write(context, builder, fields(cls)[name], _at(builder, args[0], offset(cls, name)), value)
+    write(context, builder, fields(cls)[name], at(builder, args[0], offset(cls, name)), value)
 
 
-def _address(builder: Any, hint: Any, table: Any, index: Any) -> Any:
+def address_of(builder: Any, hint: Any, table: Any, index: Any) -> Any:
     distance = builder.mul(index, INDEX(layout(hint).size), flags=["nsw"])
-    return _at(builder, builder.extract_value(table, 0), distance)
+    return at(builder, builder.extract_value(table, 0), distance)
 
 
 def _item(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     hint, index = sig.args[0].hint, context.cast(builder, args[1], sig.args[1], types.intp)
     inside = builder.icmp_unsigned("<", index, builder.extract_value(args[0], 1))
-    _require(context, builder, inside, f"index outside a table of {hint.__name__}")
-    return _address(builder, hint, args[0], index)
+    require(context, builder, inside, f"index outside a table of {narrow(hint).__name__}")
+    return address_of(builder, hint, args[0], index)
 
 
 @builtin(operator.getitem, lambda table, _: numba_type(table.hint), TableType, types.Integer)
 def _get_item(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-    return _read(context, builder, sig.args[0].hint, _item(context, builder, sig, args))
+    return read(context, builder, sig.args[0].hint, _item(context, builder, sig, args))
 
 
 @builtin(operator.setitem, lambda *_: types.none, TableType, types.Integer, types.Type)
 def _set_item(context: Any, builder: Any, sig: Any, args: Any) -> None:
     hint = sig.args[0].hint
     value = context.cast(builder, args[2], sig.args[2], numba_type(hint))
-    _write(context, builder, hint, _item(context, builder, sig, args), value)
+    write(context, builder, hint, _item(context, builder, sig, args), value)
 
 
 @builtin(len, lambda _: types.intp, TableType)
@@ -140,7 +140,7 @@ def _advance(context: Any, builder: Any, sig: Any, args: Any, result: Any) -> No
     more = builder.icmp_signed("<", index, builder.extract_value(args[0], 1))
     result.set_valid(more)
     with builder.if_then(more):
-        result.yield_(_read(context, builder, hint, _address(builder, hint, args[0], index)))
+        result.yield_(read(context, builder, hint, address_of(builder, hint, args[0], index)))
         builder.store(builder.add(index, INDEX(1), flags=["nsw"]), slot)
 
 
@@ -149,8 +149,8 @@ def _part(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     table, start, stop = args
     ordered = builder.icmp_unsigned("<=", start, stop)
     inside = builder.icmp_unsigned("<=", stop, builder.extract_value(table, 1))
-    _require(context, builder, builder.and_(ordered, inside), "range outside a table")
-    first = _address(builder, sig.args[0].hint, table, start)
+    require(context, builder, builder.and_(ordered, inside), "range outside a table")
+    first = address_of(builder, sig.args[0].hint, table, start)
     return cgutils.pack_struct(builder, [first, builder.sub(stop, start)])
 
 
@@ -172,14 +172,14 @@ def _floats(context: Any, builder: Any, sig: Any, args: Any) -> Any:
 
 
 def _run_type(stage: StageType, record: RecordType) -> Any:
-    if stage.hint is not record.hint:
+    if stage.hint != record.hint:
         raise numba.TypingError(f"a stage of {stage.hint} cannot run on {record.hint}")
     return types.none
 
 
 @builtin(declare.run, _run_type, StageType, RecordType)
 def _run(context: Any, builder: Any, sig: Any, args: Any) -> None:
-    _require(context, builder, cgutils.is_not_null(builder, args[0]), "a stage is not loaded")
+    require(context, builder, cgutils.is_not_null(builder, args[0]), "a stage is not loaded")
     error = builder.call(args[0], [args[1]])
     with builder.if_then(cgutils.is_not_null(builder, error), likely=False):
         slot: ir.Argument = builder.function.args[1]

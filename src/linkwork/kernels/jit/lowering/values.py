@@ -12,7 +12,14 @@ from numba.core.typing.templates import AttributeTemplate
 from linkwork.kernels.jit import declare
 from linkwork.kernels.jit.layout import VECTOR_WIDTH, Form, form
 from linkwork.kernels.jit.lowering.compiler import INLINE
-from linkwork.kernels.jit.lowering.kinds import REGISTER, EnumType, VectorType, builtin
+from linkwork.kernels.jit.lowering.kinds import (
+    REGISTER,
+    EnumType,
+    PackType,
+    VectorType,
+    WideVectorType,
+    builtin,
+)
 
 
 def _filled(parts: list[Any]) -> list[Any]:
@@ -36,8 +43,15 @@ def _constructor(cls: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
         return _pack(builder, list(args))
 
-    typed = VectorType(cls)(*[types.float64] * len(cls._fields)), generate
-    typers = {3: lambda _, a, b, c: typed, 4: lambda _, a, b, c, d: typed}
+    def collect(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        return cgutils.pack_array(builder, args)
+
+    def typed(*parts: Any) -> Any:
+        if PackType(float) in parts:
+            return WideVectorType(cls)(*[PackType(float)] * len(parts)), collect
+        return VectorType(cls)(*[types.float64] * len(parts)), generate
+
+    typers = {3: lambda _, a, b, c: typed(a, b, c), 4: lambda _, a, b, c, d: typed(a, b, c, d)}
     intrinsic = extending.intrinsic(typers[len(cls._fields)])
     context = registry.cpu_target.typing_context
     context.refresh()
@@ -114,7 +128,7 @@ def _square_root(context: Any, builder: Any, sig: Any, args: Any) -> Any:
 def _method(name: str, *args: Any) -> Any:
     """The value's own `__name__`, or the right operand's `__rname__`, chosen by annotation."""
     classes = [getattr(a, "instance_class", None) or getattr(a, "hint", float) for a in args]
-    if name != "matmul" and isinstance(args[0], VectorType):
+    if name != "matmul" and isinstance(args[0], VectorType | WideVectorType):
         return None
     for prefix, (owner, *others) in (("", classes), ("r", classes[::-1])):
         method = vars(owner).get(f"__{prefix}{name}__") if issubclass(owner, tuple) else None
