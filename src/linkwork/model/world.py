@@ -100,7 +100,7 @@ class World:
         self._solver: Realtime = value
         self._engine.tune_world().substeps = value.substeps or 0
         if self._engine.world.solver != JOINT_SOLVERS[value.joints]:
-            self._engine.relink_world().solver = JOINT_SOLVERS[value.joints]
+            self._engine.choose_solver(JOINT_SOLVERS[value.joints])
 
     @property
     def joint_defaults(self) -> Mapping[str, Any]:

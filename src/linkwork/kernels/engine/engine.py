@@ -13,7 +13,7 @@ from linkwork.kernels.jit.layout import Rows, allocate
 from linkwork.kernels.jit.target import Compiled, exception
 from linkwork.kernels.records.island import Failure, Island
 from linkwork.kernels.records.readings import Column, Source
-from linkwork.kernels.records.world import BodyKind, News
+from linkwork.kernels.records.world import BodyKind, News, Solver
 
 GROWTH = 1.5
 SPARE = 0.15  # of the arena, left free after planning everything, for islands that edits replace
@@ -54,12 +54,20 @@ class Engine(Steering):
         laws = ["laws"] * (self.axes.count > 1) + ["evaluate"] * bool(self._programs)
         trees = ["trees"] * bool(self.groves) + ["steer"] * self.world.steered
         self._require([*names, *laws, *trees])
-        if self._planned:
-            return
-        with self._lock:
-            if not self._try_plan():
-                self._plan_afresh()
-            self._planned = True
+        if not self._planned:
+            with self._lock:
+                if not self._try_plan():
+                    self._plan_afresh()
+                self._planned = True
+        if self._machine.meshed:
+            self._require(stages.MESHES)
+
+    def solver_of(self, record: Any) -> str | None:
+        """How the island of this body or joint is solved, if it is in one."""
+        self._prepare(["plan"])
+        if record.island == 0:
+            return None
+        return "iterated" if self._islands[record.island].iterated else "direct"
 
     def _try_plan(self) -> bool:
         try:
@@ -82,6 +90,7 @@ class Engine(Steering):
         while True:
             self.bodies.rows["island"] = self.joints.rows["island"] = 0
             machine.island_count = machine.arena.used = 0
+            machine.meshed = False
             self._hold("islands", memory["islands"], allocate(Island, sizes["islands"]))
             self._islands = views(Island, self._held["islands"])
             self._hold("kinematic", memory["kinematic"], allocate(int, sizes["kinematic"]))
@@ -160,13 +169,32 @@ class Engine(Steering):
         self._read(Source.WORLD, 0, True)
         return self._machine.world_reading
 
+    @contextmanager
+    def _all_direct(self) -> Iterator[None]:
+        """Give every island a factor for a while, and then free the memory that this took."""
+        self._prepare(["plan"])
+        if not self._machine.meshed:
+            yield
+            return
+        solver, revision = self.world.solver, self.world.revision
+        self.relink_world().solver = Solver.DIRECT
+        try:
+            yield
+        finally:
+            self.relink_world().solver = solver
+            self.world.revision = revision
+            with self._lock:
+                for name in ("arena", "scratch"):
+                    self._hold(name, self._memory[name]["words"], allocate(int, 0))
+
     def rank(self) -> tuple[int, int]:
         """The degrees of freedom and the redundant rows. Also sets each joint's `redundant`."""
-        self._prepare([*stages.FORCES, "rank"])
-        with self._lock:
-            self._stages["rank"](self._address)
-        islands = self._held["islands"]
-        alive = islands[islands["alive"]]
+        with self._all_direct():
+            self._prepare([*stages.FORCES, "rank"])
+            with self._lock:
+                self._stages["rank"](self._address)
+            islands = self._held["islands"]
+            alive = islands[islands["alive"]]
         dynamic = int(np.count_nonzero(self.bodies.rows["kind"] == BodyKind.DYNAMIC))
         redundant = int(alive["redundancy"].sum())
         return 6 * dynamic - int(alive["constraints"].sum()) + redundant, redundant

@@ -7,6 +7,8 @@ from linkwork.kernels.jit.target import Compiled
 
 # The slowest to build come first, so that the build processes finish together.
 _MODULES = {
+    "sweep_joints": "iterated.sweep",
+    "iterate": "iterated.iterate",
     "plan": "islands.plan",
     "trees": "islands.trees.stage",
     "read": "reads.read",
@@ -19,6 +21,7 @@ _MODULES = {
     "step": "realtime.step",
     "accelerate": "islands.accelerate",
     "observe": "reads.observe",
+    "relax": "iterated.relax",
     "rank": "reads.rank",
     "solve_ik": "reaching.ik",
     "steer": "reaching.steer",
@@ -29,6 +32,7 @@ _MODULES = {
 
 FORCES = ("plan", "read", "resolve", "load", "locate", "accelerate", "observe")
 STEPPING = (*FORCES, "advance", "settle", "step")
+MESHES = ("sweep_joints", "iterate", "relax")
 
 
 def load(names: Iterable[str] = _MODULES) -> dict[str, Compiled]:

@@ -64,10 +64,15 @@ class Tables:
         return self.world
 
     def relink_world(self) -> Any:
-        """For `solver`."""
+        """Have all islands planned again."""
         for island in range(max(1, self._machine.island_count)):
             self._dissolve(island)
         return self.tune_world()
+
+    def choose_solver(self, solver: int) -> None:
+        """Iterated joints are stretched, so the next step has to close them as after an edit."""
+        self.relink_world().solver = solver
+        self.bodies.rows["moved"] = self.world.tick
 
     def add_body(self) -> int:
         """A vacant row. Fill it in through `relink_body`."""

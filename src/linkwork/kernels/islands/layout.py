@@ -9,6 +9,7 @@ from linkwork.kernels.islands.tree_layout import (
     needs_angles,
     number_links,
 )
+from linkwork.kernels.islands.weave import lay_out_mesh, put_singles_first
 from linkwork.kernels.jit.arena import Arena, carve, integers
 from linkwork.kernels.jit.declare import Table, inline, kernel, part
 from linkwork.kernels.joints.charts import is_angular
@@ -16,11 +17,15 @@ from linkwork.kernels.joints.mounts import NO_DIRECTION, chart_of, direction_of,
 from linkwork.kernels.records.island import NO_HUB, Block, End, Group, Island, Node
 from linkwork.kernels.records.machine import Machine
 from linkwork.kernels.records.system import Graph
-from linkwork.kernels.records.world import Direction, Joint, Radial, World
+from linkwork.kernels.records.world import Direction, Joint, Radial, Solver, World
 from linkwork.kernels.sparse import ordering
 
 HUB_ENDS = 20  # beyond this many blocks on a body, keeping its velocity as an unknown is cheaper
 NO_PLACE = -1
+
+# The block products that factoring may take before an island counts as a mesh: so many in all, so
+# many more for each block, and so many times what the blocks on each body need among themselves.
+FREE_FILL, BLOCK_FILL, BODY_FILL = 20_000.0, 60.0, 2.0
 
 
 @kernel
@@ -228,16 +233,49 @@ def _list_places(island: Island, arena: Arena) -> None:
 
 
 @kernel
-def _lay_out_system(machine: Machine, island: Island) -> None:
-    graph = machine.graph
+def _budget(world: World, island: Island) -> float:
+    """The most that the island may cost and still be solved directly."""
+    empty = island.dynamic == 0 or len(island.blocks) == 0
+    if world.solver == Solver.DIRECT or empty or len(island.stands) > 0:
+        return math.inf
+    if world.solver == Solver.ITERATED:
+        return -1.0
+    if not island.looped:
+        return math.inf
+    for index in island.joints:
+        if min(world.joints[index].tolerance, world.joints[index].angle_tolerance) < math.inf:
+            return math.inf
+    budget = FREE_FILL + BLOCK_FILL * len(island.rows)
+    for node in part(island.nodes, 0, island.dynamic):
+        budget += BODY_FILL * min(len(ends_of(island, node)), HUB_ENDS) ** 3 / 6
+    return budget
+
+
+@kernel
+def _lay_out_system(machine: Machine, island: Island) -> bool:
+    """Gives False, and takes nothing from the arena, if the island is to be iterated."""
+    graph, budget = machine.graph, _budget(machine.world, island)
+    if budget < 0.0:
+        return False
     _connect(island, graph, machine.scratch)
-    ordering.order(graph, machine.scratch, math.inf)
+    if not ordering.order(graph, machine.scratch, budget):
+        return False
     ordering.lay_out(island.system, machine.arena, graph)
     for block in island.blocks:
         block.line = island.rows[block.slot].line = graph.vertices[block.slot].line
     for hub in range(len(island.hubs)):
         island.hubs[hub] = graph.vertices[len(island.rows) + hub].line
     _list_places(island, machine.arena)
+    return True
+
+
+@kernel
+def _list_parts(island: Island, arena: Arena, bodies: Table[int], nodes: Table[int]) -> None:
+    _list_blocks(island, arena)
+    _list_nodes(island, arena, bodies, nodes)
+    _list_laws(island, arena)
+    _list_ends(island, arena)
+    island.looped = _may_repeat(island.world, island)
 
 
 @kernel
@@ -254,10 +292,13 @@ def lay_out_island(machine: Machine, index: int, members: Table[int], nodes: Tab
         world.joints[island.joints[i]].island = index
     island.keeper = members[0] if dynamic > 0 else 0
     list_stands(island, arena, part(members, 0, dynamic))
-    _list_blocks(island, arena)
-    _list_nodes(island, arena, part(members, 0, dynamic), nodes)
-    _list_laws(island, arena)
-    _list_ends(island, arena)
-    island.looped = _may_repeat(world, island)
-    _lay_out_system(machine, island)
+    bodies, mark = part(members, 0, dynamic), arena.used
+    _list_parts(island, arena, bodies, nodes)
+    island.iterated = not _lay_out_system(machine, island)
+    if island.iterated:
+        arena.used = mark
+        put_singles_first(island, machine.scratch)
+        _list_parts(island, arena, bodies, nodes)
+        lay_out_mesh(island, arena, machine.scratch)
+        machine.meshed = True
     island.shaped, island.observed, island.alive = False, 0, True

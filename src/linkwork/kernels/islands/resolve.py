@@ -9,7 +9,7 @@ from linkwork.kernels.islands.matrix import (
     push_lines,
     solve_rows,
 )
-from linkwork.kernels.jit.declare import inline, kernel, part
+from linkwork.kernels.jit.declare import inline, kernel, part, run
 from linkwork.kernels.joints.blocks import measure_rates, travel, update_spins
 from linkwork.kernels.joints.tasks import tell_laws, tell_trees
 from linkwork.kernels.records.island import (
@@ -230,6 +230,9 @@ def _is_still_growing(island: Island) -> bool:
 @kernel
 def resolve(island: Island) -> None:
     """Change the nodes' momenta by the impulses that meet the rows, and say if that converged."""
+    if island.iterated:
+        run(island.stages.relax, island)
+        return
     _pose_rows(island)
     if island.mode != Mode.PROBE:
         tell_laws(island, Task.SHAPE)

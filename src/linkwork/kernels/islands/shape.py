@@ -32,6 +32,7 @@ from linkwork.kernels.records.island import NO_BLOCK, OPEN, Block, Chart, Group,
 # Times mass * arm^2, so that point masses and slender rods can be turned. Around a loop the
 # regularisation must stay small beside the inverse of this.
 INERTIA_FLOOR, LOOP_INERTIA_FLOOR = 1e-9, 1e-6
+CENTRED = 1e-9  # of the island's size: a shorter arm is only rounding
 THIN = 1e4  # mass * arm^2 / moment, from which on rounding shows in a single solve
 
 
@@ -102,7 +103,9 @@ def _shape_nodes(island: Island) -> None:
     island.thin = False
     for node in part(island.nodes, 0, island.dynamic):
         body = bodies[node.body]
-        least = floor * body.mass * (node.arm if node.arm > 0.0 else island.size) ** 2
+        least = (
+            floor * body.mass * (node.arm if node.arm > CENTRED * island.size else island.size) ** 2
+        )
         least, moments = max(least, floor * largest(body.moments)), body.moments
         node.inverse_mass = 1.0 / body.mass
         set_inertia(node, Vec3(max(moments.x, least), max(moments.y, least), max(moments.z, least)))
@@ -136,4 +139,5 @@ def shape(island: Island) -> None:
             block = island.blocks[law.block]
             law.scale, law.fixed = law.rows.scale, block.fixed[law.lane] != 0.0
             law.lowest = 0.0 if block.group == Group.RADIAL else -math.inf
+    island.mesh.mounted = False
     island.give, island.shaped, island.located = 0.0, True, False

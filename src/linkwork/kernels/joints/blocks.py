@@ -142,18 +142,24 @@ def update_spins(island: Island) -> None:
         node.spin = node.momentum @ node.mobility
 
 
+@inline
+def block_rate(block: Block, a: Node, b: Node) -> Vec3:
+    """J v."""
+    if is_angular(block.chart):
+        motion = b.spin - a.spin
+    else:
+        swept = cross(b.spin, block.lever_b) - cross(a.spin, block.lever_a)
+        motion = b.velocity - a.velocity + swept
+    return block.rows @ motion
+
+
 @kernel
 def measure_rates(island: Island) -> None:
     """rate = J v + bias, from the nodes' velocities and spins."""
     nodes, rate = island.nodes, ZERO
     for block in island.blocks:
         a, b, rows = nodes[block.a], nodes[block.b], island.rows[block.slot]
-        if is_angular(block.chart):
-            motion = b.spin - a.spin
-        else:
-            swept = cross(b.spin, block.lever_b) - cross(a.spin, block.lever_a)
-            motion = b.velocity - a.velocity + swept
-        rate = block.rows @ motion + (rate if block.group == Group.FOLLOWER else rows.bias)
+        rate = block_rate(block, a, b) + (rate if block.group == Group.FOLLOWER else rows.bias)
         rows.rate = rate
 
 

@@ -35,7 +35,7 @@ def _held(island: Island, block: Block, soft_too: bool) -> Vec3:
 
 
 @kernel
-def _inertia(island: Island, law: Law, soft_too: bool) -> float:
+def inertia(island: Island, law: Law, soft_too: bool) -> float:
     """What the joint's two bodies oppose to this direction, while its fixed ones are held."""
     if law.block == NO_BLOCK:
         return law.dof.kept_inertia - island.world.axes[law.axis].armature
@@ -63,7 +63,7 @@ def _carried(island: Island, law: Law) -> float:
         block = island.blocks[law.block]
         if not is_angular(block.chart) and not is_coupling(block):
             return 1.0 / (island.nodes[block.a].inverse_mass + island.nodes[block.b].inverse_mass)
-    return _inertia(island, law, True) + island.world.axes[law.axis].armature
+    return inertia(island, law, True) + island.world.axes[law.axis].armature
 
 
 @inline
@@ -93,7 +93,7 @@ def set_gains(island: Island, law: Law) -> None:
     if stiffness + damping + law.stop.stiffness + law.stop.damping == 0.0:
         return
     island.viscous = True
-    mobility = crowd / (_inertia(island, law, False) + axis.armature)
+    mobility = crowd / (inertia(island, law, False) + axis.armature)
     law.frequency = math.sqrt(stiffness * mobility)
     if axis.at_limit:
         stiffness += law.stop.stiffness

@@ -41,8 +41,8 @@ def _row_laws(island: Island) -> Table[Law]:
 
 
 @inline
-def _fetch(island: Island) -> None:
-    for law in _row_laws(island):
+def fetch(row_laws: Table[Law]) -> None:
+    for law in row_laws:
         law.rate, law.impulse = law.rows.rate[law.lane], law.rows.impulse[law.lane]
 
 
@@ -87,9 +87,10 @@ def _shape(island: Island, law: Law) -> None:
 
 
 @inline
-def _revise(island: Island) -> None:
+def revise(island: Island, revised: Table[Law]) -> None:
+    """Move the laws whose answer lies off their piece to the next one, and count them."""
     island.changes = 0
-    for law in island.laws:
+    for law in revised:
         response = 1.0 / law.dof.pivot if law.block == NO_BLOCK else law.rows.response[law.lane]
         side = overshoot(law.curve.piece, law.rate, law.impulse, response, island.slack / law.scale)
         if side != 0:
@@ -186,14 +187,14 @@ def _note_forces(island: Island, law: Law) -> None:
 
 @kernel
 def laws(island: Island) -> None:
-    _fetch(island)
+    fetch(_row_laws(island))
     if island.task == Task.GAINS:
         _start(island)
     elif island.task == Task.SHAPE:
         for law in island.laws:
             _shape(island, law)
     elif island.task == Task.REVISE:
-        _revise(island)
+        revise(island, island.laws)
     elif island.mode == Mode.POSITION:
         _note_drift(island)
     elif island.mode == Mode.VELOCITY:

@@ -15,6 +15,7 @@ def observe(island: Island) -> None:
     if island.observed == world.revision:
         return
     island.dt, island.attempt = 0.0, 0
+    island.located &= not island.iterated  # the lanes leave their blocks behind
     run(island.stages.load, island)
     run(island.stages.accelerate, island)
     for node in part(island.nodes, 0, island.dynamic):
@@ -38,7 +39,7 @@ def observe(island: Island) -> None:
                 Wrench(force, torque + load) if angular else Wrench(force + load, torque)
             )
     island.strain_energy = 0.0
-    if island.pace.soft:
+    if island.pace.soft and not island.iterated:
         for rows in island.rows:
             stretch = rows.gap * rows.rigid * rows.scale
             island.strain_energy += island.mass * SOFT_FREQUENCY**2 * dot(stretch, stretch) / 2

@@ -14,7 +14,7 @@ INVOLVED = 1e-5  # of a unit self-stress
 
 @kernel
 def _factor_shifted(island: Island) -> None:
-    """Factor J J' - NULL_VALUE, with equal bodies, so that mass ratios cannot pass for redundancy."""
+    """Factor J J' - NULL_VALUE, with equal bodies, lest mass ratios pass for redundancy."""
     island.mass *= EVEN_INERTIA
     turning = 1.0 / (island.mass * island.size**2)
     for node in part(island.nodes, 0, island.dynamic):

@@ -97,7 +97,7 @@ def _attempt(island: Island, soft: bool) -> int:
 
 
 @kernel
-def _blame(island: Island, failure: int) -> None:
+def blame(island: Island, failure: int) -> None:
     """Name the joint with the largest load, or the body that is fastest or not finite."""
     island.failure, island.culprit, most = failure, -island.keeper, -1.0
     if failure == Failure.NO_CONVERGENCE:
@@ -128,7 +128,7 @@ def advance(island: Island) -> None:
             island.failure, island.culprit = Failure.MOTIONS_CONTRADICT, island.scripted
             return
         elif soft or len(island.blocks) == 0 or not _may_give_way(island, failure):
-            _blame(island, failure)
+            blame(island, failure)
             return
         else:
             soft = True

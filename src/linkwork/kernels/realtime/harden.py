@@ -3,7 +3,7 @@
 import math
 
 from linkwork.kernels.algebra.vectors import largest, norm
-from linkwork.kernels.jit.declare import inline, kernel
+from linkwork.kernels.jit.declare import Table, inline, kernel
 from linkwork.kernels.joints.charts import is_angular
 from linkwork.kernels.joints.gaps import beyond_limits, violation
 from linkwork.kernels.records.island import NO_BLOCK, Block, Failure, Group, Island, Law
@@ -18,7 +18,7 @@ def _allowed(joint: Joint, angular: bool) -> float:
 
 
 @inline
-def _block_excess(island: Island, block: Block) -> float:
+def block_excess(island: Island, block: Block) -> float:
     """The block's gap over its joint's tolerance."""
     joint, rows = island.world.joints[block.joint], island.rows[block.slot]
     allowed = _allowed(joint, is_angular(block.chart))
@@ -35,15 +35,21 @@ def _dof_excess(island: Island, law: Law) -> float:
 
 
 @kernel
-def _stiffen(island: Island, joint: int, excess: float) -> None:
-    """A joint that has nothing soft, or is as hard as can be, fails."""
+def stiffen_laws(island: Island, laws: Table[Law], joint: int, excess: float) -> bool:
+    """Stiffen those that are this joint's, and say if that can help."""
     helped = False
-    for law in island.laws:
+    for law in laws:
         if island.world.axes[law.axis].joint == joint:
             law.hardening *= max(2.0, 1.1 * excess)
             soft = law.stop.stiffness + (law.spring.stiffness if law.fixed else 0.0) > 0.0
             helped |= soft and law.hardening <= MOST_HARDENING
-    if not helped:
+    return helped
+
+
+@kernel
+def _stiffen(island: Island, joint: int, excess: float) -> None:
+    """A joint that has nothing soft, or is as hard as can be, fails."""
+    if not stiffen_laws(island, island.laws, joint, excess):
         island.failure, island.culprit = Failure.TOLERANCE, joint
 
 
@@ -52,7 +58,7 @@ def harden(island: Island) -> bool:
     """Say whether any joint ends the step beyond its tolerance, and stiffen those that do."""
     last = 0
     for block in island.blocks:
-        excess = _block_excess(island, block)
+        excess = block_excess(island, block)
         if excess > 1.0 and block.joint != last:
             last = block.joint
             _stiffen(island, last, excess)

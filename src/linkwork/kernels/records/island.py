@@ -329,6 +329,8 @@ class Stages:
     locate: "Stage[Island]"
     advance: "Stage[Island]"
     iterate: "Stage[Island]"
+    relax: "Stage[Island]"
+    sweep_joints: "Stage[Island]"
     evaluate: Stage[Evaluation]
     evaluation: Evaluation
 
@@ -352,7 +354,7 @@ class Island:
     hubs: Table[int]
     jacobians: Table[Jacobian]  # room for the ends of one node
     system: System
-    iterated: bool  # it has a `mesh` instead of a `system`
+    iterated: bool  # it has a `mesh`, and its `system` ties only the rows of each joint
     mesh: Mesh
     thin: bool  # a body has next to no inertia about some axis
     looped: bool  # rows may be redundant

@@ -12,6 +12,7 @@ class Machine:
     world: World
     islands: Table[Island]  # row 0 is never alive
     island_count: int  # no island from here on is alive
+    meshed: bool  # some island has been laid out for iterating
     kinematic: Table[int]  # the kinematic bodies
     kinematic_count: int
     arena: Arena  # for the islands' tables

@@ -1,8 +1,8 @@
 """A = L D L' in 3x3 blocks, without pivoting, and solving with it."""
 
 from linkwork.kernels.algebra.vectors import NULL, Mat3, Vec3, transpose
-from linkwork.kernels.jit.declare import inline, kernel, part
-from linkwork.kernels.records.system import Pivot, System
+from linkwork.kernels.jit.declare import Table, inline, kernel, part
+from linkwork.kernels.records.system import Line, Pivot, System
 
 
 @inline
@@ -46,9 +46,14 @@ def clear(system: System) -> None:
 
 @kernel
 def factor(system: System) -> None:
+    factor_lines(system, system.lines)
+
+
+@inline
+def factor_lines(system: System, chosen: Table[Line]) -> None:
     """For each line k: G[k, i] = D[k]^-1 A[k, i], and A[i, j] -= G[k, i]' A[k, j] for j >= i."""
     lines, entries = system.lines, system.entries
-    for line in lines:
+    for line in chosen:
         pivot = line.pivot = pivot_of(line.diagonal)
         for i in range(line.start, line.stop):
             entry = entries[i]
@@ -66,14 +71,20 @@ def factor(system: System) -> None:
 @kernel
 def solve(system: System) -> None:
     """Replace each line's `x` by that of A^-1 x."""
+    solve_lines(system, system.lines)
+
+
+@inline
+def solve_lines(system: System, chosen: Table[Line]) -> None:
+    """`solve` for lines that no entry ties to any others."""
     lines, entries = system.lines, system.entries
-    for line in lines:
+    for line in chosen:
         x = line.x
         for entry in part(entries, line.start, line.stop):
             lines[entry.other].x -= x @ entry.value
         line.x = divide_vector(line.pivot, x)
-    for k in range(len(lines) - 1, -1, -1):
-        line = lines[k]
+    for k in range(len(chosen) - 1, -1, -1):
+        line = chosen[k]
         x = line.x
         for entry in part(entries, line.start, line.stop):
             x -= lines[entry.other].x @ entry.transposed

@@ -283,6 +283,11 @@ class Body(Handle):
         joints = self._world.joints
         return [joints[link.name] for link in self._links if joints.get(link.name) is link]
 
+    @property
+    def solver(self) -> str | None:
+        """How the joints of its island are solved: "direct" or "iterated". None unless dynamic."""
+        return self._engine().solver_of(self._record())
+
     def to_world(self, point: Vector) -> Array:
         """Where a point of the body is in the world [m]."""
         position, orientation = self._frame()

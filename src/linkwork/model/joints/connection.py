@@ -206,6 +206,11 @@ class Connection(Handle):
         if checks.flag(self, "enabled", value) != self.enabled:
             self._switch(JointState.ACTIVE if value else JointState.DISABLED)
 
+    @property
+    def solver(self) -> str | None:
+        """How its island is solved: "direct" or "iterated". None while it does not act."""
+        return self._engine().solver_of(self._record())
+
     def _switch(self, state: JointState) -> None:
         self._relink().state = state
 

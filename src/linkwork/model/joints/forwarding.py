@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -102,5 +103,7 @@ class Threshold:
 
     def __set__(self, joint: Joint, value: float | None) -> None:
         value = checks.threshold(joint, self._name, value)
-        setattr(joint._tune(), self._name, value)
+        stated = math.isinf(value) != math.isinf(getattr(joint._record(), self._name))
+        replan = stated and self._name.endswith("tolerance")  # "auto" solves those directly
+        setattr(joint._relink() if replan else joint._tune(), self._name, value)
         joint._note_given(self._name)

@@ -55,7 +55,11 @@ class WideType(Declared):
     """A pack, or a vector of packs. Its hint is what one lane holds, which converts to it."""
 
     def can_convert_from(self, _: Any, other: Any) -> Any:
-        fits = isinstance(other, types.Number) if self.hint is float else other == VectorType(self.hint)
+        fits = (
+            isinstance(other, types.Number)
+            if self.hint is float
+            else other == VectorType(self.hint)
+        )
         return typeconv.Conversion.safe if fits else None
 
 

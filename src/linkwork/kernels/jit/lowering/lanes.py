@@ -43,7 +43,9 @@ def _spread_number(context: Any, builder: Any, given: Any, _: Any, value: Any) -
 @extending.lower_cast(VectorType, WideVectorType)
 def _spread_vector(context: Any, builder: Any, given: Any, _: Any, value: Any) -> Any:
     places = range(len(given.hint._fields))
-    return cgutils.pack_array(builder, [shuffle(builder, value, value, [i] * LANES) for i in places])
+    return cgutils.pack_array(
+        builder, [shuffle(builder, value, value, [i] * LANES) for i in places]
+    )
 
 
 @extending.lower_cast(types.BaseNamedTuple, types.BaseNamedTuple)

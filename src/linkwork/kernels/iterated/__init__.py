@@ -1,0 +1,1 @@
+"""The solver for meshed islands: joints as stiff springs, visited one after another."""

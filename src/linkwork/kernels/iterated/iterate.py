@@ -1,0 +1,136 @@
+"""The stage that takes an iterated island through one step, and chooses its substeps.
+
+`Pace.rate` sets the rows' stiffness. It never exceeds the rate of the substeps, and rises slowly.
+`Pace.peak` is the rate that the loads ask for.
+"""
+
+import math
+
+from linkwork.kernels.iterated.nodes import measure_spreads
+from linkwork.kernels.iterated.rates import rate_for_gaps, rate_for_loads, weigh_island
+from linkwork.kernels.iterated.starts import close_joints
+from linkwork.kernels.iterated.substeps import take_substeps
+from linkwork.kernels.jit.declare import inline, kernel, part, run
+from linkwork.kernels.joints.mounts import sweeps_in
+from linkwork.kernels.realtime.advance import (
+    COUNTABLE_TURN,
+    MOST_SUBSTEPS,
+    ROUNDING,
+    blame,
+)
+from linkwork.kernels.realtime.harden import block_excess, stiffen_laws
+from linkwork.kernels.realtime.pace import fastest_spin
+from linkwork.kernels.records.island import Failure, Island, TreeTask
+from linkwork.kernels.records.world import Pace
+
+STRICT_RATE = 240_000.0  # the most substeps a second that a tolerance gets
+TURN = 0.5  # the largest h * spin
+STIFFENING_TIME, EASING_TIME = 0.25, 20.0  # for the rate to rise, and to fall, by a factor of e
+SOFT_ATTEMPTS = 3  # at meeting a tolerance by hardening alone
+
+
+@kernel
+def _load(island: Island) -> None:
+    """The lanes do not keep the blocks located, so whatever else reads them locates them anew."""
+    mesh, world = island.mesh, island.world
+    island.located &= len(island.laws) == 0 and not island.restless
+    run(island.stages.load, island)
+    if not mesh.mounted:
+        mesh.swept = mesh.strict = False
+        for index in island.joints:
+            joint = world.joints[index]
+            mesh.swept |= sweeps_in(joint, world.steps)
+            mesh.strict |= min(joint.tolerance, joint.angle_tolerance) < math.inf
+        measure_spreads(island)
+        weigh_island(island)
+    island.located = False
+
+
+@inline
+def _whole(count: float) -> int:
+    return max(1, math.ceil(count - ROUNDING))
+
+
+@kernel
+def _cover(island: Island, need: float) -> None:
+    """Choose the substeps and the stiffness, which is at once that of `need`, and take them."""
+    dt, given, pace, spin = (
+        island.dt,
+        island.given,
+        island.pace,
+        fastest_spin(island, TreeTask.GAUGE),
+    )
+    peak = max(pace.peak, need, rate_for_loads(island))
+    steady = float(given) if given > 0 else max(peak, island.wish) * dt
+    wanted = max(spin * dt / (COUNTABLE_TURN if given > 0 else TURN), steady)
+    if not wanted <= max(MOST_SUBSTEPS, given):
+        blame(island, Failure.TOO_FAST if math.isfinite(wanted) else Failure.NOT_FINITE)
+        return
+    rate = _whole(steady) / dt
+    if pace.rate > 0.0:
+        rate = min(rate, max(need, pace.rate * (1.0 + dt / STIFFENING_TIME)))
+    _set_pace(island, rate, peak, False)
+    take_substeps(island, _whole(wanted))
+    if island.failure == Failure.NONE and not math.isfinite(fastest_spin(island, TreeTask.GAUGE)):
+        blame(island, Failure.NOT_FINITE)
+    peak = max(peak / (1.0 + dt / EASING_TIME), rate_for_gaps(island))
+    _set_pace(island, rate, peak, False)
+
+
+@kernel
+def _tighten(island: Island) -> float:
+    """Harden the soft joints that exceed their tolerance. Gives the factor by which the rate has
+    to rise for the others, or 0 if all tolerances are met."""
+    factor, worst, singles, at = 0.0, 1.0, island.mesh.singles, 0
+    for index in range(len(island.blocks)):
+        block = island.blocks[index]
+        at += at < len(singles) and index == singles[at].last_block
+        excess, hardened = block_excess(island, block), False
+        if excess > 1.0:
+            if at < len(singles):
+                laws = part(island.laws, singles[at].first_law, singles[at].last_law)
+                hardened = stiffen_laws(island, laws, block.joint, excess)
+            patient = hardened and island.attempt < SOFT_ATTEMPTS
+            factor = max(factor, 1.0 if patient else max(1.5, math.sqrt(2.0 * excess)))
+        if excess > worst:
+            worst, island.culprit = excess, block.joint
+    return factor
+
+
+@inline
+def _set_pace(island: Island, rate: float, peak: float, soft: bool) -> None:
+    island.pace = Pace(rate, peak, 0.0, 0.0, 0, 0, soft)
+
+
+@kernel
+def _attempt(island: Island, need: float) -> None:
+    """`Pace.soft` only records that the joints could not close: these rows always give way."""
+    _load(island)
+    soft = island.was_soft = island.pace.soft
+    _set_pace(island, island.pace.rate, island.pace.peak, False)
+    if island.unsettled:
+        soft = not close_joints(island)
+        if soft and island.scripted != 0:
+            island.failure, island.culprit = Failure.MOTIONS_CONTRADICT, island.scripted
+    if island.failure == Failure.NONE and island.dt > 0.0:
+        _cover(island, need)
+    _set_pace(island, island.pace.rate, island.pace.peak, soft)
+
+
+@kernel
+def iterate(island: Island) -> None:
+    island.attempt = island.substeps = 0
+    need, given = 0.0, island.world.substeps
+    while True:
+        _attempt(island, need)
+        if island.failure != Failure.NONE or island.dt == 0.0 or not island.mesh.strict:
+            return
+        factor = _tighten(island)
+        if factor == 0.0 or island.failure != Failure.NONE:
+            return
+        most = given / island.dt if given > 0 else max(STRICT_RATE, 1.0 / island.dt)
+        if factor > 1.0 and island.pace.rate >= most * (1.0 - ROUNDING):
+            island.failure = Failure.TOLERANCE
+            return
+        need = min(most, island.pace.rate * factor)
+        island.attempt += 1
