@@ -68,7 +68,7 @@ def test_the_reads_are_those_of_an_exact_joint(name, time, error):
         if time:
             rig.run(time)
         reaction = joint.reaction
-        return [*reaction.force, *reaction.torque, *joint.child.acceleration, rig.world.energy]
+        return np.r_[reaction.force, reaction.torque, joint.child.acceleration, rig.world.energy]
 
     exact, iterated = both(reads)
     assert iterated == near(exact, error)
@@ -158,12 +158,12 @@ def test_a_start_beyond_a_stop_is_closed_without_speed(space):
 
 def test_assembling_takes_no_time(rig):
     hinge = rig.lever()
-    hinge.child.position += Z * 0.2
+    hinge.child.position = hinge.child.position + Z * 0.2
     hinge.child.velocity = X
     rig.world.assemble()
     assert rig.world.time == 0.0
     assert hinge.gap < 1e-5
-    assert hinge.child.velocity_at(ORIGIN) == near(ORIGIN, 1e-5)
+    assert hinge.child.velocity_at(hinge.child.to_local(ORIGIN)) == near(ORIGIN, 1e-5)
 
 
 def test_a_soft_joint_hardens_to_meet_its_tolerance(rig):
@@ -175,7 +175,7 @@ def test_a_soft_joint_hardens_to_meet_its_tolerance(rig):
 
 
 def test_contradictory_motions_are_refused(space):
-    leader, follower = space.wheel(drive=lw.Motion("1 + t")), space.wheel(drive=lw.Motion("t"))
-    space.world.add_joint(lw.Coupling(leader, follower, ratio=1.0))
+    wheel = space.wheel(drive=lw.Motion("1 + t")).child
+    space.tie(lw.Revolute, space.ground, wheel, at=ORIGIN, axis=Z, drive=lw.Motion("t"))
     with pytest.raises(lw.ModelError, match="contradict"):
         space.step()

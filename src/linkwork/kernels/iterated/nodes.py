@@ -11,7 +11,7 @@ from linkwork.kernels.algebra.rotations import (
     rotate,
     tensor,
 )
-from linkwork.kernels.algebra.vectors import ONES, ZERO, Vec3
+from linkwork.kernels.algebra.vectors import IDENTITY, ONES, ZERO, Vec3, largest
 from linkwork.kernels.islands.flight import applied_load, drift
 from linkwork.kernels.jit.declare import inline, kernel
 from linkwork.kernels.records.island import Island, Node, Top
@@ -19,7 +19,7 @@ from linkwork.kernels.records.mesh import Knot
 
 # A force f at r from an axis turns the body back with the stiffness f r. Against impulses the body
 # has at least BALLAST h^2 f r of inertia, so that it swings no faster than the substeps can follow.
-BALLAST = 1.0
+BALLAST = 0.5
 FLOOR = 1e-3  # times m r^2: what a point mass or a slender rod has before there is any force
 
 
@@ -64,14 +64,28 @@ def _fly(node: Node, h: float) -> None:
 
 
 @inline
-def _kick(node: Node, knot: Knot, h: float) -> None:
-    """Weigh the body as it now stands, and apply its loads for half a substep."""
+def _weigh(node: Node, knot: Knot, h: float, flying: bool) -> None:
+    """Ballast that is taken on slows the spin, and ballast that is shed between steps does not
+    speed it up. Neither adds energy."""
     least = knot.least + (knot.spread * knot.tension + knot.torsion) * (2.0 * BALLAST * h)
-    inverse = node.inverse_moments / _larger(ONES, least * node.inverse_moments)
-    node.mobility = tensor(axes_of(node.pose.orientation), inverse)
-    knot.start, knot.tension, knot.torsion = Twist(node.velocity, node.spin), 0.0, 0.0
-    node.velocity += node.load.force * (node.inverse_mass * h / 2)
-    node.spin += node.load.torque @ node.mobility * (h / 2)
+    held = node.start_momentum if flying else node.inverse_moments
+    axes, inverse = axes_of(node.pose.orientation), held
+    if largest(least * held) > 1.0:
+        inverse = held / _larger(ONES, least * held)
+        if flying:
+            node.spin = (axes @ node.spin * inverse / held) @ axes
+    node.start_momentum, knot.tension, knot.torsion = inverse, 0.0, 0.0
+    if inverse.x == inverse.y and inverse.y == inverse.z:
+        node.mobility = IDENTITY * inverse.x
+    else:
+        node.mobility = tensor(axes, inverse)
+
+
+@inline
+def _kick(node: Node, knot: Knot, time: float) -> None:
+    knot.start = Twist(node.velocity, node.spin)
+    node.velocity += node.load.force * (node.inverse_mass * time)
+    node.spin += node.load.torque @ node.mobility * time
 
 
 @kernel
@@ -79,13 +93,14 @@ def move_nodes(island: Island, flying: bool) -> None:
     """Drift through a substep if `flying`, and give half a kick."""
     world, h = island.world, island.h
     for index in range(island.dynamic):
-        node = island.nodes[index]
+        node, knot = island.nodes[index], island.mesh.knots[index]
         if flying:
             _fly(node, h)
             if node.loaded:
                 body = world.bodies[node.body]
                 node.load = applied_load(world, body, node.pose.orientation, world.gravity)
-        _kick(node, island.mesh.knots[index], h)
+        _weigh(node, knot, h, flying)
+        _kick(node, knot, h / 2)
 
 
 @kernel

@@ -15,7 +15,7 @@ from linkwork.kernels.records.island import Group, Island, Node
 
 LEAST_RATE = 240.0
 MOST_RATE = 16 * LEAST_RATE  # unless a tolerance, a spring or a spin asks for more
-STRAIN = 0.2  # of the island's size: the gap that loads at rest may open
+STRAIN = 0.2  # of the island's size, or in rad: the gap that loads at rest may open
 BENDING = 0.02  # rad: the same for a joint that fixes all three angles
 
 
@@ -35,8 +35,9 @@ def weigh_island(island: Island) -> None:
         if not is_angular(block.chart) and block.group < Group.LEADER:
             mesh.anchors += max(block.a, block.b) >= island.dynamic
             mesh.stretching = max(mesh.stretching, a.inverse_mass + b.inverse_mass)
-        elif dot(rigid, ONES) == 3.0:
-            mesh.bending = max(mesh.bending, _turning(a) + _turning(b))
+        elif block.group == Group.ANGULAR and largest(rigid) > 0.0:
+            allowed = BENDING if dot(rigid, ONES) == 3.0 else STRAIN
+            mesh.bending = max(mesh.bending, (_turning(a) + _turning(b)) / allowed)
 
 
 @kernel
@@ -50,7 +51,7 @@ def rate_for_loads(island: Island) -> float:
         total, heaviest = total + load, max(heaviest, load)
     force = max(heaviest, total / mesh.anchors) if mesh.anchors > 0 else heaviest
     lever = island.size * island.dynamic / max(1, mesh.anchors)
-    need = max(mesh.stretching / (STRAIN * island.size), mesh.bending * lever / BENDING)
+    need = max(mesh.stretching / (STRAIN * island.size), mesh.bending * lever)
     return min(MOST_RATE, max(LEAST_RATE, math.sqrt(force * need / STIFFNESS)))
 
 

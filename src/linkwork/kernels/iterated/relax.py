@@ -2,15 +2,18 @@
 
 import math
 
-from linkwork.kernels.algebra.vectors import ZERO
+from linkwork.kernels.algebra.vectors import ZERO, with_part
 from linkwork.kernels.iterated.bundles import rows_of, strand_of, strands
+from linkwork.kernels.iterated.substeps import TOUCHING, cap_springs
 from linkwork.kernels.iterated.sweep import pass_over
 from linkwork.kernels.jit.declare import everywhere, kernel, part
 from linkwork.kernels.joints.blocks import update_spins
 from linkwork.kernels.joints.gains import inertia
 from linkwork.kernels.joints.tasks import tell_laws
+from linkwork.kernels.joints.terms import NEAR
 from linkwork.kernels.records.island import Island, Mode, Task
 from linkwork.kernels.records.mesh import Duty, Sweep
+from linkwork.kernels.records.world import DriveKind
 from linkwork.kernels.sparse.factor import divide_vector, pivot_of
 
 # The over-relaxation that suits a mesh nears 2 as it grows. Rising towards 2 passes through it.
@@ -33,16 +36,22 @@ def _allowance(island: Island) -> int:
 
 
 @kernel
-def _snap_speeds(island: Island) -> None:
-    """Sweeps leave small errors in the speeds. One that the row's force would take away within a
-    substep does not count as sliding, or as leaving a stop."""
+def _snap_laws(island: Island) -> None:
+    """Sweeps leave small errors. A speed that the row's force would take away within a substep
+    does not count as sliding, nor does a small distance count as having left a stop."""
     for law in island.laws:
-        axis, block = island.world.axes[law.axis], island.blocks[law.block]
-        slip = abs(island.rows[block.slot].force[law.lane]) / inertia(island, law, False)
-        if island.pace.rate > 0.0:
-            for speed in (0.0, axis.target_velocity, axis.max_velocity, -axis.max_velocity):
-                if abs(law.velocity - speed) * island.pace.rate < slip:
-                    law.velocity = speed
+        axis = island.world.axes[law.axis]
+        slip = abs(law.rows.force[law.lane]) / inertia(island, law, False)
+        position = law.rows.gap[law.lane]
+        for limit in (axis.lower, axis.upper):
+            near = abs(position - limit) * law.scale < NEAR * TOUCHING * island.size
+            if axis.at_limit and near and axis.lower < position < axis.upper:
+                law.rows.gap = with_part(law.rows.gap, law.lane, limit)
+        rest = 0.0 if axis.friction > 0.0 or axis.at_limit else math.inf
+        target = axis.target_velocity if axis.drive == DriveKind.MOTOR else math.inf
+        for speed in (rest, target, axis.max_velocity, -axis.max_velocity):
+            if abs(law.velocity - speed) * island.pace.rate < slip:
+                law.velocity = speed
 
 
 @kernel
@@ -52,8 +61,9 @@ def _pose_rows(island: Island) -> None:
         rows = island.rows[slot]
         rows.goal = (mesh.kept[slot] - rows.gap) * rows.rigid if mode == Mode.ASSEMBLY else ZERO
         rows.rest, rows.impulse = ZERO, rows.force if mode == Mode.ACCELERATION else ZERO
-    if mode == Mode.ACCELERATION:
-        _snap_speeds(island)
+    if mode == Mode.ACCELERATION and island.pace.rate > 0.0:
+        cap_springs(island)
+        _snap_laws(island)
     tell_laws(island, Task.SHAPE)
     for bundle in mesh.bundles:
         for which in range(strands(bundle)):
@@ -67,8 +77,8 @@ def relax(island: Island) -> None:
     mesh, sweeps, enough = island.mesh, _allowance(island), (EXACTNESS * island.slack) ** 2
     update_spins(island)
     _pose_rows(island)
-    pass_over(island, Duty.MOUNT)
-    pass_over(island, Duty.LOCATE)
+    mesh.meeting = 0.0
+    pass_over(island, Duty.MOUNT | Duty.LOCATE)
     for count in range(sweeps):
         pull = 1.0 if count >= sweeps - FEWEST // 2 else 2.0 - RAMP / (RAMP + count)
         mesh.sweep, mesh.errors = Sweep(pull, 0.0, 0.0, 0.0), 0.0

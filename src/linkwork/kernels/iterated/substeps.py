@@ -10,7 +10,7 @@ lag behind the slow motions of a long chain, and from about 6 m / h^2 on feed en
 
 import math
 
-from linkwork.kernels.algebra.vectors import ZERO, Z
+from linkwork.kernels.algebra.vectors import ZERO, Z, largest
 from linkwork.kernels.islands.guides import move_guides
 from linkwork.kernels.iterated.bundles import (
     ANGULAR,
@@ -27,12 +27,15 @@ from linkwork.kernels.joints.charts import swing, twist
 from linkwork.kernels.joints.curves import allowed
 from linkwork.kernels.joints.gains import inertia
 from linkwork.kernels.joints.tasks import tell_laws
-from linkwork.kernels.records.island import Block, Failure, Gains, Group, Island, Mode, Rows, Task
+from linkwork.kernels.records.island import Block, Chart, Failure, Gains, Group, Island, Mode, Rows, Task
 from linkwork.kernels.records.mesh import Duty, Sweep, Weave
 from linkwork.kernels.records.world import DriveKind
 
 STIFFNESS, LEAK = 4.0, 0.15
 SPRING_STIFFNESS = 2.0  # the most for a spring or a drive, in the same units
+SPRING_LAG = 1.0  # substeps: the least damping of a spring that is held to that, over its stiffness
+MEETING = 0.5  # a ball pushes both bodies in the middle of its gap, which keeps angular momentum
+TOUCHING = 2.5e-5  # of the island's size: the tolerance by which a direction is at a stop
 SLIVER = 0.25  # of the substep that the stiffness was chosen for
 
 
@@ -48,7 +51,7 @@ def single_rows(island: Island) -> Table[Rows]:
 
 
 @kernel
-def locate_singles(island: Island, moving: bool) -> None:
+def _locate_singles(island: Island, moving: bool) -> None:
     """Run `locate` on the blocks that the lanes do not measure, and on no node's mobility."""
     blocks, rows, movable = island.blocks, island.rows, island.movable
     if not island.mesh.swept:
@@ -58,6 +61,10 @@ def locate_singles(island: Island, moving: bool) -> None:
     island.movable = 0
     run(island.stages.locate, island)
     island.blocks, island.rows, island.movable = blocks, rows, movable
+    for block in _single_blocks(island):
+        if block.chart == Chart.POINT:
+            block.lever_a += block.coordinates * MEETING
+            block.lever_b -= block.coordinates * MEETING
 
 
 @kernel
@@ -68,10 +75,10 @@ def _take_biases(island: Island) -> None:
 
 
 @inline
-def _capped(gains: Gains, most: float) -> Gains:
+def _capped(gains: Gains, most: float, lag: float) -> Gains:
     if gains.stiffness <= most:
         return gains
-    return Gains(most, gains.damping * math.sqrt(most / gains.stiffness))
+    return Gains(most, max(gains.damping * math.sqrt(most / gains.stiffness), most * lag))
 
 
 @kernel
@@ -82,8 +89,9 @@ def cap_springs(island: Island) -> None:
         if stiffness + law.stop.stiffness > 0.0:
             mass = inertia(island, law, False) + island.world.axes[law.axis].armature
             most = SPRING_STIFFNESS * mass * island.pace.rate**2
-            law.spring, law.servo = _capped(law.spring, most), _capped(law.servo, most)
-            law.stop = _capped(law.stop, most)
+            lag = SPRING_LAG / island.pace.rate
+            law.spring, law.servo = _capped(law.spring, most, lag), _capped(law.servo, most, lag)
+            law.stop = _capped(law.stop, most, lag)
 
 
 @kernel
@@ -91,6 +99,8 @@ def _begin(island: Island) -> None:
     """Bring the forces of the last step onto the lanes, and apply them for half a substep."""
     mesh, half = island.mesh, island.h / 2
     cap_springs(island)
+    mesh.meeting = MEETING
+    _locate_singles(island, False)
     if island.scripted != 0:
         island.mode = Mode.VELOCITY
         tell_laws(island, Task.SHAPE)
@@ -98,7 +108,7 @@ def _begin(island: Island) -> None:
             if island.world.axes[law.axis].drive == DriveKind.MOTION:
                 law.velocity = allowed(law.curve, 0.0)
     for knot in mesh.knots:
-        knot.tension = 0.0
+        knot.tension = knot.torsion = 0.0
     for rows in single_rows(island):
         rows.impulse, rows.goal, rows.rest = rows.force * half, ZERO, ZERO
     for bundle in mesh.bundles:
@@ -141,14 +151,13 @@ def _substep(island: Island) -> None:
     _add_impulses(island)
     island.elapsed += h
     move_nodes(island, True)
-    locate_singles(island, True)
+    _locate_singles(island, True)
     if mesh.swept:
         _take_biases(island)
-    pass_over(island, Duty.LOCATE | (Duty.MOUNT if mesh.swept else 0))
     for rows in single_rows(island):
         rows.goal = ZERO
     mesh.sweep = Sweep(1.0, 0.0, 0.0, 0.0)
-    _solve(island, Mode.VELOCITY, Duty.SOLVE)
+    _solve(island, Mode.VELOCITY, (Duty.MOUNT if mesh.swept else 0) | Duty.LOCATE | Duty.SOLVE)
     if island.viscous:
         island.sweep = 1
         _solve(island, Mode.VELOCITY, Duty.REVISIT)
@@ -163,10 +172,15 @@ def _substep(island: Island) -> None:
 @kernel
 def _finish(island: Island) -> None:
     """Leave in the rows and blocks of the bundles what `store` reads."""
-    for bundle in island.mesh.bundles:
+    mesh = island.mesh
+    mesh.widest.value = 0.0
+    for bundle in mesh.bundles:
+        mesh.widest.value = max(mesh.widest.value, largest(bundle.linear.gap))
         for which in range(strands(bundle)):
             strand, rows = strand_of(bundle, which), rows_of(island, bundle, which)
-            rows.force, rows.gap = strand.impulse * (2.0 / island.h), strand.gap
+            rows.force = strand.impulse * (2.0 / island.h)
+            if mesh.strict:
+                rows.gap = strand.gap
             blocks_of(island, bundle, which).impulse += strand.total
         if bundle.weave >= Weave.HINGE:
             q = bundle.relative
@@ -188,6 +202,7 @@ def take_substeps(island: Island, count: int) -> None:
     """From the loaded state to the end of the step."""
     h = island.h = island.dt / count
     island.slack = island.tolerance / h
+    island.tolerance = max(island.tolerance, TOUCHING * island.size)
     _begin(island)
     for taken in range(count):
         if taken > 0:
