@@ -45,8 +45,8 @@ def _row_laws(island: Island) -> Table[Law]:
 
 
 @inline
-def _fetch(island: Island) -> None:
-    for law in _row_laws(island):
+def fetch(row_laws: Table[Law]) -> None:
+    for law in row_laws:
         law.rate, law.impulse = law.rows.rate[law.lane], law.rows.impulse[law.lane]
 
 
@@ -96,9 +96,10 @@ def _shape(island: Island, law: Law) -> None:
 
 
 @inline
-def _revise(island: Island) -> None:
+def revise(island: Island, revised: Table[Law]) -> None:
+    """Move the laws whose answer lies off their piece to the next one, and count them."""
     island.changes = 0
-    for law in island.laws:
+    for law in revised:
         piece = law.curve.piece
         if not piece.wall and piece.low <= law.rate and law.rate <= piece.high:
             continue
@@ -213,14 +214,14 @@ def _note_forces(island: Island, law: Law) -> None:
 
 @kernel
 def laws(island: Island) -> None:
-    _fetch(island)
+    fetch(_row_laws(island))
     if island.task == Task.GAINS:
         _start(island)
     elif island.task == Task.SHAPE:
         for law in island.laws:
             _shape(island, law)
     elif island.task == Task.REVISE:
-        _revise(island)
+        revise(island, island.laws)
     elif island.mode == Mode.POSITION:
         _note_drift(island)
     elif island.mode == Mode.VELOCITY:
