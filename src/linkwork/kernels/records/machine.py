@@ -2,6 +2,7 @@
 
 from linkwork.kernels.jit.arena import Arena
 from linkwork.kernels.jit.declare import Stage, Table
+from linkwork.kernels.records.collision import Collision
 from linkwork.kernels.records.island import Island, Stages
 from linkwork.kernels.records.readings import BodyReading, JointReading, Recorder, WorldReading
 from linkwork.kernels.records.system import Graph
@@ -18,6 +19,7 @@ class Machine:
     arena: Arena  # for the islands' tables
     scratch: Arena  # for planning
     graph: Graph
+    collision: Collision
     stages: Stages
     read: "Stage[Machine]"
     observe: Stage[Island]

@@ -10,6 +10,7 @@ from linkwork.kernels.algebra.rotations import Frame, Twist, Wrench
 from linkwork.kernels.algebra.vectors import Vec3
 from linkwork.kernels.jit.declare import Inline, Table
 from linkwork.kernels.records.formula import Instruction
+from linkwork.kernels.records.shape import Collider, Manifold, PairRule
 from linkwork.kernels.records.tree import Tree
 
 
@@ -44,6 +45,8 @@ class Body:
     first_load: int
     tree: int  # the one that carries it, or 0; a fixed base is in none
     link: int
+    asleep: bool
+    surge: float  # a speed that its points may gain within a step, beyond what gravity gives
 
     island: int
     moved: int  # the tick of the last edit that the joints have to catch up with
@@ -117,6 +120,7 @@ class Joint:
     second_axis: int
     cardan: bool
 
+    shields: bool  # its parent and child do not collide
     reduced: bool  # a tree holds its fixed directions
     kinematic: bool  # and no force changes its velocities
 
@@ -223,6 +227,11 @@ class World:
     axes: Table[Axis]
     loads: Table[Load]
     trees: Table[Tree]
+    colliders: Table[Collider]
+    pair_rules: Table[PairRule]
+    manifolds: Table[Manifold]  # of the last step, from row 0 up to `manifold_count`
+    manifold_count: int
+    collider_age: int  # that of the youngest
     steered: bool  # some tree has task targets
     gravity: Vec3
     substeps: int  # in each step, or 0 to choose them
