@@ -1,10 +1,11 @@
-"""What the stage `collide` is handed. All but the world is a cache or an answer."""
+"""What the stages of collision detection are handed. All but the world is a cache or an answer."""
 
 from typing import NamedTuple
 
 from linkwork.kernels.algebra.vectors import Mat3, Vec3
 from linkwork.kernels.jit.arena import Arena
 from linkwork.kernels.jit.declare import Ref, Stage, Table, inline
+from linkwork.kernels.records.meeting import Meeting
 from linkwork.kernels.records.shape import Bounds, Branch, Manifold
 from linkwork.kernels.records.world import World
 
@@ -14,11 +15,10 @@ class Placed:
 
     position: Vec3
     axes: Mat3
-    travel: Vec3  # of its origin over the step, at its present velocity
-    stray: float  # how much farther than that any of its points may get
-    swept: Bounds  # holds it throughout the step
-    loose: Bounds  # holds `swept` for many steps
-    escaped: bool  # `loose` is new
+    travel: Vec3  # of its body's mass centre over the step, at the present velocity
+    distance: float  # the length of that
+    turn: float  # the angle that it turns by
+    stray: float  # how much farther than `travel` any of its points may get
     awake: bool  # it may move
 
 
@@ -29,6 +29,26 @@ class Pair(NamedTuple):
     second: int
 
 
+class Leaf(NamedTuple):
+    centre: Vec3
+    item: int
+
+
+class Planting:
+    """A tree of boxes to be made: 2 n - 1 branches over n leaves."""
+
+    leaves: Table[Leaf]
+    bounds: Table[Bounds]  # by item
+    branches: Table[Branch]
+
+
+class Slot:
+    """A place in a hash table of the pairs that have a rule."""
+
+    key: int  # 0 while it is free
+    friction: float
+
+
 class Collision:
     world: Ref[World]
     collide: "Stage[Collision]"
@@ -37,12 +57,25 @@ class Collision:
     found: Table[Manifold]
     found_count: int
 
+    survey: "Stage[Collision]"
+    plant: Stage[Planting]
+    meet: Stage[Meeting]
+    meeting: Ref[Meeting]
+
     stale: bool  # shapes or filters have changed, so all that follows has to be made again
     arena: Arena
-    placed: Table[Placed]  # one for each collider
-    branches: Table[Branch]
+    rules: Table[Slot]
+    placed: Table[Placed]  # one for each collider, as in the next three
+    swept: Table[Bounds]  # holds it throughout the step
+    loose: Table[Bounds]  # holds `swept` for many steps
+    escaped: Table[bool]  # `loose` is new
+    escapes: int  # since the tree was planted
+    planting: Planting  # over `loose`
     pairs: Table[Pair]  # sorted: those that pass the filters, and whose loose bounds overlap
     pair_count: int
+    pair_room: int  # how long `pairs` is to be
+    spare_pairs: Table[Pair]  # for sorting, as is the next
+    tallies: Table[int]
 
 
 @inline

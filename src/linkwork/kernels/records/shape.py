@@ -19,6 +19,7 @@ class ShapeKind(IntEnum):
     HULL = 5
     PLANE = 6
     MESH = 7
+    TRIANGLE = 8  # one of a mesh's, while it is being met
 
 
 class Bounds(NamedTuple):
@@ -59,22 +60,23 @@ class Collider:
     body: int
     age: int  # rises in the order of adding, which reused rows do not tell
     frame: Frame  # in the body's principal frame
-    half: Vec3  # half the extents of the box about that frame's origin that holds it
+    half: Vec3  # half the extents of the box about that frame's origin that holds its core
     radius: float  # of the ball that is swept over its core: a sphere's point, a capsule's axis
-    reach: float  # of the ball about that origin that holds it
+    girth: float  # the radius of a ball inside it; infinite for a plane or a mesh
+    reach: float  # that of a ball around it
+    lever: float  # no point of its core is farther from the mass centre
 
     friction: float
     restitution: float
     group: int
     mask: int
-    mujoco: bool  # two such shapes meet by the next three fields, and take the larger friction
-    contype: int
-    conaffinity: int
+    condim: int  # 0 unless it follows MuJoCo's rules
     priority: int
 
     vertices: Table[Vec3]  # of a hull or a mesh
     facets: Table[Facet]
-    rings: Table[int]
+    rings: Table[int]  # indices of vertices
+    fans: Table[int]  # the neighbours of a mesh's vertex i are `rings[fans[i]:fans[i + 1]]`
     triangles: Table[Triangle]
     branches: Table[Branch]  # over the triangles
 
@@ -83,8 +85,8 @@ class PairRule:
     """Two bodies that never collide, or two shapes that do whatever the filters say."""
 
     first: int
-    second: int
-    forced: bool  # `first` and `second` are colliders and not bodies
+    second: int  # a row is vacant if these are equal
+    forced: bool  # they are colliders and not bodies
     friction: float
 
 

@@ -1,0 +1,1 @@
+"""Collision detection: which shapes may meet, where they do, and queries."""

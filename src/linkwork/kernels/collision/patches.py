@@ -1,0 +1,152 @@
+"""Collects the points of a patch, clips faces to each other, and keeps the four that matter."""
+
+import math
+
+from linkwork.kernels.algebra.vectors import Vec3, cross, dot, norm
+from linkwork.kernels.collision.solids import unit
+from linkwork.kernels.jit.declare import inline, kernel, part
+from linkwork.kernels.records.meeting import MOST_TOUCHES, Meeting, Outline, Patch, Touch
+
+BRIM = 1e-9  # of the reach: a corner that is this far outside a face still counts as on it
+LEVEL = 1e-6  # of the girth: separations that differ by less count as the same
+LOW = 0.01  # of the girth: a point that is this much farther off counts half as much
+DISTINCT = 1e-3  # of the girth: points that are closer, to a point or to a line, add nothing
+PARALLEL = 0.1  # the sine up to which two edges touch along a length
+
+
+@inline
+def clearance(meeting: Meeting, normal: Vec3) -> float:
+    """How far the surfaces can close in along a normal. Either solid may be stopped on its way."""
+    forward, back = dot(normal, meeting.first.travel), dot(normal, meeting.second.travel)
+    return meeting.stray + max(0.0, forward) + max(0.0, -back)
+
+
+@inline
+def core_clearance(meeting: Meeting, normal: Vec3) -> float:
+    return clearance(meeting, normal) + meeting.first.radius + meeting.second.radius
+
+
+@inline
+def begin(patch: Patch, normal: Vec3, carrier: int) -> None:
+    patch.normal, patch.carrier, patch.count, patch.nearest = normal, carrier, 0, math.inf
+
+
+@inline
+def separation(meeting: Meeting, normal: Vec3, touch: Touch) -> float:
+    return dot(normal, touch.second - touch.first) - meeting.first.radius - meeting.second.radius
+
+
+@kernel
+def add(meeting: Meeting, touch: Touch) -> None:
+    """Put a touch into the patch in hand, unless the surfaces cannot meet there in this step."""
+    patch = meeting.patch
+    apart = separation(meeting, patch.normal, touch)
+    if apart <= clearance(meeting, patch.normal):
+        if patch.count == MOST_TOUCHES:
+            thin(meeting, patch)
+        patch.touches[patch.count] = touch
+        patch.count, patch.nearest = patch.count + 1, min(patch.nearest, apart)
+
+
+@inline
+def _weight(meeting: Meeting, patch: Patch, touch: Touch) -> float:
+    higher = max(0.0, separation(meeting, patch.normal, touch) - patch.nearest)
+    return 1.0 / (LOW * meeting.girth + higher)
+
+
+@inline
+def _keep(patch: Patch, index: int) -> None:
+    touches = patch.touches
+    touches[patch.count], touches[index] = touches[index], touches[patch.count]
+    patch.count += 1
+
+
+@kernel
+def thin(meeting: Meeting, patch: Patch) -> None:
+    """Keep the deepest touch, and then up to three that each widen the patch most.
+
+    Those that are nearly as deep are preferred, since they will bear the load.
+    """
+    touches, normal = part(patch.touches, 0, patch.count), patch.normal
+    deepest, least = 0, DISTINCT * meeting.girth
+    for index in range(len(touches) - 1, -1, -1):
+        if separation(meeting, normal, touches[index]) <= patch.nearest + LEVEL * meeting.girth:
+            deepest = index
+    patch.count = 0
+    _keep(patch, deepest)
+    while patch.count < 4:
+        kept, chosen, best = patch.count, -1, 0.0
+        if kept == 3:  # put them anticlockwise
+            a = touches[0].first
+            if dot(cross(touches[1].first - a, touches[2].first - a), normal) < 0.0:
+                touches[1], touches[2] = touches[2], touches[1]
+        for index in range(kept, len(touches)):
+            point = touches[index].first
+            # Its distance from the first point, or twice the area that it adds outside an edge.
+            gain, needed = norm(cross(point - touches[0].first, normal)), least
+            if kept > 1:
+                gain, needed = 0.0, least * meeting.girth
+                for edge in range(kept):
+                    a, b = touches[edge].first, touches[edge + 1 if edge + 1 < kept else 0].first
+                    gain = max(gain, dot(cross(point - a, b - a), normal))
+            score = gain * _weight(meeting, patch, touches[index])
+            if gain > needed and score > best * (1.0 + LEVEL):
+                chosen, best = index, score
+        if chosen < 0:
+            return
+        _keep(patch, chosen)
+
+
+@inline
+def _cut(given: Outline, kept: Outline, outward: Vec3, offset: float) -> None:
+    """The part of an outline where outward . x <= offset."""
+    count, before = 0, given.corners[given.count - 1]
+    was = dot(outward, before) - offset
+    for index in range(given.count):
+        corner = given.corners[index]
+        now = dot(outward, corner) - offset
+        if (was > 0.0) != (now > 0.0) and (given.count > 2 or index == 1) and count < MOST_TOUCHES:
+            kept.corners[count] = before + (corner - before) * (was / (was - now))
+            count += 1
+        if now <= 0.0 and count < MOST_TOUCHES:
+            kept.corners[count] = corner
+            count += 1
+        before, was = corner, now
+    kept.count = count
+
+
+@kernel
+def clip(meeting: Meeting, on_first: bool) -> None:
+    """Add the corners of the part of one outline that lies over the other, which is a face.
+
+    `on_first` says whose face that is. The other outline is used up.
+    """
+    face = meeting.first_outline if on_first else meeting.second_outline
+    given = meeting.second_outline if on_first else meeting.first_outline
+    up = meeting.patch.normal if on_first else -meeting.patch.normal
+    kept, before = meeting.clipped, face.corners[face.count - 1]
+    for corner in part(face.corners, 0, face.count):
+        if given.count == 0:
+            return
+        outward = unit(cross(corner - before, up))
+        _cut(given, kept, outward, dot(outward, corner) + BRIM * meeting.reach)
+        given, kept, before = kept, given, corner
+    along = up * (1.0 / dot(up, face.normal))
+    for corner in part(given.corners, 0, given.count):
+        foot = corner - along * dot(face.normal, corner - before)
+        add(meeting, Touch(foot, corner) if on_first else Touch(corner, foot))
+
+
+@kernel
+def clip_edges(meeting: Meeting) -> None:
+    """If the two outlines are edges side by side, add the ends of the length that they share."""
+    a, b = meeting.first_outline.corners, meeting.second_outline.corners
+    u, v = a[1] - a[0], b[1] - b[0]
+    skew = cross(u, v)
+    if dot(skew, skew) >= PARALLEL**2 * dot(u, u) * dot(v, v):
+        return
+    p, q = dot(b[0] - a[0], u) / dot(u, u), dot(b[1] - a[0], u) / dot(u, u)
+    low, high = max(0.0, min(p, q)), min(1.0, max(p, q))
+    if high > low:
+        add(meeting, Touch(a[0] + u * low, b[0] + v * ((low - p) / (q - p))))
+        add(meeting, Touch(a[0] + u * high, b[0] + v * ((high - p) / (q - p))))

@@ -1,0 +1,1 @@
+"""The shapes that collide, the rules between them, and queries."""
