@@ -38,13 +38,14 @@ _FAILURES = {
         "keep it from closing."
     ),
     Failure.FORMULA: "the motion of {} has no finite value. Correct its formula.",
+    Failure.LAW: "the formula of {} has no finite value. Correct it.",
     Failure.MOTION_PAST_LIMIT: "the motion of {} runs past a limit. Change one of the two.",
     Failure.MOTIONS_CONTRADICT: (
         "the motion of {} contradicts other joints or motions. Prescribe no more motions than "
         "the mechanism has freedoms."
     ),
 }
-_BAD_INPUT = (Failure.FORMULA, Failure.MOTION_PAST_LIMIT, Failure.MOTIONS_CONTRADICT)
+_BAD_INPUT = (Failure.FORMULA, Failure.LAW, Failure.MOTION_PAST_LIMIT, Failure.MOTIONS_CONTRADICT)
 
 
 class MotionError(SimulationError, ModelError):

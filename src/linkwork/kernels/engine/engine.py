@@ -53,7 +53,7 @@ class Engine(Steering):
         self.require_sound_trees()
         laws = ["laws"] * (self.axes.count > 1) + ["evaluate"] * bool(self._programs)
         trees = ["trees"] * bool(self.groves) + ["steer"] * self.world.steered
-        self._require([*names, *laws, *trees])
+        self._require([*names, *laws, *trees, *self.signals.stages])
         if not self._planned:
             with self._lock:
                 if not self._try_plan():
@@ -163,6 +163,12 @@ class Engine(Steering):
         """A `JointReading`, good until the next read."""
         self._read(Source.JOINT, row, forces)
         return self._machine.joint_reading
+
+    def read_signal(self, row: int) -> Any:
+        """A `SignalReading` of a formula, good until the next read."""
+        self._require(["read", "evaluate"])
+        self._read(Source.SIGNAL, row, False)
+        return self._machine.signal_reading
 
     def read_world(self) -> Any:
         """A `WorldReading`, good until the next read."""

@@ -14,6 +14,7 @@ _MODULES = {
     "read": "reads.read",
     "resolve": "islands.resolve",
     "laws": "joints.laws",
+    "exert": "forces.exert",
     "advance": "realtime.advance",
     "load": "islands.load",
     "locate": "islands.locate",

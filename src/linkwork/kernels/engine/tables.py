@@ -11,6 +11,7 @@ from typing import Any
 
 from linkwork.kernels.algebra.rotations import ORIGIN, Frame
 from linkwork.kernels.engine.pool import Pool, views
+from linkwork.kernels.engine.signals import Signals
 from linkwork.kernels.jit.layout import Rows, allocate
 from linkwork.kernels.records.island import Island
 from linkwork.kernels.records.machine import Machine
@@ -46,6 +47,7 @@ class Tables:
         self.joints = Pool(Joint, slots["joints"], _blank_joint, lock)
         self.axes = Pool(Axis, slots["axes"], _blank_axis, lock)
         self.loads = Pool(Load, slots["loads"], lambda _: None, lock)
+        self.signals = Signals(self)
         self.bodies.records[0].kind = BodyKind.STATIC
         self._programs: dict[int, Rows] = {}
         self._islands = views(Island, allocate(Island, 1))

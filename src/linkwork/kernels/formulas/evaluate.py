@@ -5,6 +5,7 @@ import math
 from linkwork.kernels.formulas.functions import binary, blend, unary
 from linkwork.kernels.formulas.jets import add, constant, multiply, subtract
 from linkwork.kernels.formulas.opcodes import Op, operands
+from linkwork.kernels.formulas.splines import PIECE, spline
 from linkwork.kernels.jit.declare import kernel
 from linkwork.kernels.records.formula import Evaluation, Instruction, Jet
 
@@ -27,7 +28,11 @@ def _run(evaluation: Evaluation) -> Jet:
         position += 1
         height -= operands(code)
         if code > Op.SKIP_IF_ZERO:
-            result = _result(evaluation, instruction, height)
+            if code == Op.SPLINE:
+                result = spline(program, position, int(instruction.number), stack[height])
+                position += PIECE * int(instruction.number)
+            else:
+                result = _result(evaluation, instruction, height)
             if not math.isfinite(result.value):  # a comparison or `min` would hide it
                 return Jet(math.nan, math.nan, math.nan)
             stack[height] = result
@@ -44,7 +49,10 @@ def _result(evaluation: Evaluation, instruction: Instruction, first: int) -> Jet
     if code == Op.CONSTANT:
         return constant(instruction.number)
     if code == Op.TIME:
-        return Jet(evaluation.time, 1.0, 0.0)
+        return Jet(evaluation.time, 0.0 if evaluation.frozen else 1.0, 0.0)
+    if code == Op.POSITION or code == Op.RATE:
+        signal = evaluation.signals[int(instruction.number)]
+        return signal.position if code == Op.POSITION else signal.rate
     if operands(code) == 1:
         return unary(code, stack[first])
     if operands(code) == 2:

@@ -13,6 +13,8 @@ class Op(IntEnum):
 
     CONSTANT = auto()  # no operand
     TIME = auto()
+    POSITION = auto()  # of a signal
+    RATE = auto()
 
     NEGATE = auto()  # one operand
     SIN = auto()
@@ -29,6 +31,7 @@ class Op(IntEnum):
     SQRT = auto()
     ABS = auto()
     SIGN = auto()
+    SPLINE = auto()  # its pieces follow it
 
     ADD = auto()  # two operands
     SUBTRACT = auto()

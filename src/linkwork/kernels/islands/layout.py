@@ -101,6 +101,7 @@ def _axis_of(island: Island, block: Block, lane: int) -> int:
     joint = island.world.joints[block.joint]
     direction = direction_of(joint, block.group, lane)
     idle = min(block.a, block.b) >= island.movable and block.group != Group.FOLLOWER
+    idle &= joint.signal == 0  # a formula may read it
     return 0 if direction == NO_DIRECTION or idle else joint.axes[direction]
 
 
@@ -236,7 +237,7 @@ def _list_places(island: Island, arena: Arena) -> None:
 def _budget(world: World, island: Island) -> float:
     """The most that the island may cost and still be solved directly."""
     empty = island.dynamic == 0 or len(island.blocks) == 0
-    if world.solver == Solver.DIRECT or empty or len(island.stands) > 0:
+    if world.solver == Solver.DIRECT or empty or len(island.stands) > 0 or island.formulas:
         return math.inf
     if world.solver == Solver.ITERATED:
         return -1.0
@@ -276,7 +277,9 @@ def _list_parts(island: Island, arena: Arena, bodies: Table[int], nodes: Table[i
     _list_nodes(island, arena, bodies, nodes)
     _list_laws(island, arena)
     _list_ends(island, arena)
-    island.looped = _may_repeat(island.world, island)
+    island.looped, island.formulas = _may_repeat(island.world, island), False
+    for index in island.joints:
+        island.formulas |= len(island.world.signals[island.world.joints[index].signal].program) > 0
 
 
 @kernel

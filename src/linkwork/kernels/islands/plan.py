@@ -75,6 +75,8 @@ def _unite_joint(world: World, roots: Table[int], member: int) -> None:
     if joint.radial == Radial.COUPLING:
         _unite(roots, member, first_joint + joint.leader.joint)
         _unite(roots, member, first_joint + joint.follower.joint)
+    for read in world.signals[joint.signal].reads:
+        _unite(roots, member, first_joint + world.signals[read.signal].joint)
     for end in (joint.parent, joint.child):
         if world.bodies[end].kind == BodyKind.DYNAMIC:
             _unite(roots, member, end)

@@ -55,7 +55,7 @@ def _shape_block(island: Island, block: Block) -> None:
         block.factor = -joint.ratio if group == Group.LEADER else 1.0
     else:
         block.chart = chart_of(joint, direction_of(joint, group, 0))
-        if min(block.a, block.b) >= island.movable:
+        if min(block.a, block.b) >= island.movable and joint.signal == 0:
             rows.rigid = block.used = ZERO
         if group == Group.LINEAR and dot(rows.rigid, ONES) == 3.0:
             block.chart, block.rows = Chart.POINT, IDENTITY

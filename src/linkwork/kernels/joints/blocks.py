@@ -78,8 +78,11 @@ def travel(block: Block, a: Frame, b: Frame) -> Vec3:
 def _any_travel(block: Block, a: Frame, b: Frame) -> Vec3:
     parent, child = joint_frames(block, a, b)
     if block.chart == Chart.SPIN:
-        return logarithm(relative(parent, child) @ conjugate(block.relative)) * block.used
+        return solved_part(block, logarithm(relative(parent, child) @ conjugate(block.relative)))
     now = coordinates(block.chart, parent, child, block.coordinates)
+    if block.chart == Chart.THRUST:  # along the mean of its axes, for second order
+        rows = block.rows + solved_rows(block, gradient(block.chart, parent, child))
+        return rows @ (now - block.coordinates) * 0.5
     return solved_part(block, now - block.coordinates)
 
 

@@ -116,7 +116,7 @@ def direction(v: Vec3, otherwise: Vec3) -> Vec3:
 def coordinates(chart: int, a: Frame, b: Frame, near: Vec3) -> Vec3:
     """Angles that count turns are taken closest to `near`."""
     offset = b.position - a.position
-    if chart == Chart.POINT:
+    if chart == Chart.POINT or chart == Chart.THRUST:
         return offset
     if chart == Chart.SLIDE:
         return rotate(conjugate(a.orientation), offset)

@@ -80,6 +80,14 @@ def _is_loose(island: Island, block: Block) -> bool:
     return island.nodes[block.a].link == 0 and island.nodes[block.b].link == 0
 
 
+@inline
+def substep_wish(law: Law, frequency: float, damping_rate: float, lively: float) -> float:
+    """Substeps a second. `lively` is the frequency of a force element."""
+    phase = PHASE if law.bounded else PHASE / 2  # implicit springs lag more
+    wish = min(STIFF_RATE, max(frequency, damping_rate / 2) / phase)
+    return max(wish, lively / phase) if lively / phase < LIVELY_RATE else wish
+
+
 @kernel
 def set_gains(island: Island, law: Law) -> None:
     """Set a law's gains and frequency for one step, and raise the island's wish for substeps."""
@@ -109,8 +117,5 @@ def set_gains(island: Island, law: Law) -> None:
     frequency = law.frequency
     if axis.at_limit:
         frequency = math.sqrt((stiffness + law.stop.stiffness) * mobility)
-    phase = PHASE if law.bounded else PHASE / 2  # implicit springs lag more
-    wish = min(STIFF_RATE, max(frequency, law.damping_rate / 2) / phase)
-    if axis.lively and law.frequency / phase < LIVELY_RATE:
-        wish = max(wish, law.frequency / phase)
-    island.wish = max(island.wish, wish)
+    lively = law.frequency if axis.lively else 0.0
+    island.wish = max(island.wish, substep_wish(law, frequency, law.damping_rate, lively))

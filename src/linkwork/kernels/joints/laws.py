@@ -51,7 +51,7 @@ def fetch(row_laws: Table[Law]) -> None:
 
 
 @kernel
-def _pose_row(island: Island, law: Law) -> None:
+def pose_row(island: Island, law: Law) -> None:
     rows, lane, piece = law.rows, law.lane, law.curve.piece
     compliance = island.give / law.scale**2 if piece.wall else min(OPEN, 1.0 / piece.slope)
     if compliance != rows.compliance[lane]:
@@ -65,7 +65,7 @@ def _pose_row(island: Island, law: Law) -> None:
 def _stand_on(island: Island, law: Law, piece: Piece) -> None:
     law.curve.piece = piece
     if law.block != NO_BLOCK:
-        _pose_row(island, law)
+        pose_row(island, law)
         return
     slope = min(LOCKED, law.scale**2 / island.give) if piece.wall else piece.slope
     if slope != law.slope:

@@ -8,7 +8,7 @@ from linkwork.kernels.records.island import Island
 def tell_laws(island: Island, task: int) -> None:
     if len(island.laws) > 0:
         island.task = task
-        run(island.stages.laws, island)
+        run(island.stages.exert if island.formulas else island.stages.laws, island)
 
 
 @inline

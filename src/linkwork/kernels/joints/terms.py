@@ -160,11 +160,12 @@ def _drive_line(island: Island, law: Law, axis: Axis) -> tuple[float, float]:
 
 
 @inline
-def _passive_line(island: Island, law: Law, axis: Axis) -> tuple[float, float]:
-    """The spring, the damping, and the armature's -a (u - u0)."""
+def passive_line(island: Island, law: Law, axis: Axis) -> tuple[float, float]:
+    """The spring, the damping, a formula's force, and the armature's -a (u - u0)."""
     gains = Gains(law.spring.stiffness, law.spring.damping + axis.damping)
     offset, slope = _line(island, law, gains, (axis.rest, 0.0), is_implicit(island, law))
     before = 0.0 if island.mode == Mode.ACCELERATION else law.velocity
+    offset, slope = offset + law.line.offset, slope + law.line.slope
     return offset + axis.armature * before, slope + axis.armature
 
 
@@ -197,7 +198,7 @@ def open_piece(island: Island, law: Law) -> Piece:
         offset = clamp(offset, least * half, most * half)
     if min(below, above) <= reach(island, law):
         low = high = 0.0
-    passive, drag = _passive_line(island, law, axis)
+    passive, drag = passive_line(island, law, axis)
     return Piece(False, low, high, 0.0, offset + passive, slope + drag)
 
 
@@ -232,6 +233,6 @@ def build_curve(island: Island, law: Law) -> None:
             _add_speed(island, law, Part.FRICTION, 0.0, (-axis.friction, axis.friction))
         if not scripted and (axis.drive != DriveKind.NONE or axis.effort != 0.0):
             _add_drive(island, law, axis)
-        add_ramp(law.curve, Part.PASSIVE, _passive_line(island, law, axis), -math.inf, math.inf)
+        add_ramp(law.curve, Part.PASSIVE, passive_line(island, law, axis), -math.inf, math.inf)
     if scripted:
         _add_motion(island, law, axis)

@@ -4,6 +4,7 @@ from linkwork.kernels.algebra.vectors import dot
 from linkwork.kernels.jit.declare import Table, floats, kernel, part, run
 from linkwork.kernels.reads.bodies import read_body
 from linkwork.kernels.reads.joints import read_joint
+from linkwork.kernels.reads.signals import read_signal
 from linkwork.kernels.records.machine import Machine
 from linkwork.kernels.records.readings import Source
 from linkwork.kernels.records.world import BodyKind
@@ -52,6 +53,9 @@ def _read_one(machine: Machine, source: int, subject: int, solved: bool) -> Tabl
             _observe(machine, world.bodies[joint.child].island)
         read_joint(world, joint, machine.joint_reading, solved)
         return floats(machine.joint_reading)
+    if source == Source.SIGNAL:
+        read_signal(machine, world.signals[subject])
+        return floats(machine.signal_reading)
     if source == Source.WORLD:
         _read_energy(machine)
     machine.world_reading.time = world.time

@@ -40,7 +40,7 @@ def _cover(island: Island) -> int:
         if given > 0:
             need = max(given / dt, spin / COUNTABLE_TURN)
         rate = max(need, retry)
-        if not rate <= max(most, given / dt):
+        if not rate <= max(most, given / dt, min(4.0 * island.wish, MOST_SUBSTEPS / dt)):
             return Failure.TOO_FAST
         if retry > max(need, 1.0 / dt) * 2**MOST_HALVINGS:
             return Failure.NO_CONVERGENCE

@@ -74,10 +74,11 @@ class Chart(IntEnum):
     POINT = 0  # the offset in world axes
     SLIDE = 1  # the offset in the parent's axes
     LENGTH = 2
-    TWIST = 3  # swing and twist; this and the later ones are angular
-    CARDAN = 4
-    CONE = 5
-    SPIN = 6  # the small turn since the last substep, in the parent's axes
+    THRUST = 3  # only a rate: the two points' relative velocity, in the parent's axes
+    TWIST = 4  # swing and twist; this and the later ones are angular
+    CARDAN = 5
+    CONE = 6
+    SPIN = 7  # the small turn since the last substep, in the parent's axes
 
 
 class Group(IntEnum):
@@ -196,6 +197,13 @@ class Gains(NamedTuple):
     damping: float
 
 
+class Line(NamedTuple):
+    """The impulse `offset - slope * u`."""
+
+    offset: float
+    slope: float
+
+
 MOST_TERMS = 7
 
 
@@ -223,6 +231,9 @@ class Law:
     spring: Gains
     servo: Gains
     stop: Gains
+    force: float  # of its formula, if it has one
+    slopes: Gains  # by which that falls with the row's position and rate
+    line: Line  # what it adds to this solve
     frequency: float  # of its springs, in rad/s
     damping_rate: float  # of its dampers, per second
     bounded: bool  # those two are about the most that they can be
@@ -256,6 +267,7 @@ class Task(IntEnum):
     SHAPE = 1  # before a solve
     REVISE = 2  # during it
     NOTE = 3  # after it
+    EXERT = 4  # set each `force` and `slopes`, for the laws' states and the evaluation's time
 
 
 class TreeTask(IntEnum):
@@ -317,6 +329,7 @@ class Failure(IntEnum):
     FORMULA = 5  # a motion has no finite value
     MOTION_PAST_LIMIT = 6
     MOTIONS_CONTRADICT = 7
+    LAW = 8  # the formula of a force has no finite value
 
 
 class End(NamedTuple):
@@ -334,6 +347,7 @@ class Jacobian(NamedTuple):
 class Stages:
     resolve: "Stage[Island]"
     laws: "Stage[Island]"
+    exert: "Stage[Island]"
     trees: "Stage[Island]"
     settle: "Stage[Island]"
     accelerate: "Stage[Island]"
@@ -371,6 +385,7 @@ class Island:
     mesh: Mesh
     thin: bool  # a body has next to no inertia about some axis
     looped: bool  # rows may be redundant
+    formulas: bool  # some law's force is given by one
 
     size: float  # the longest joint arm
     mass: float

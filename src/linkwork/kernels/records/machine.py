@@ -4,7 +4,13 @@ from linkwork.kernels.jit.arena import Arena
 from linkwork.kernels.jit.declare import Stage, Table
 from linkwork.kernels.records.collision import Collision
 from linkwork.kernels.records.island import Island, Stages
-from linkwork.kernels.records.readings import BodyReading, JointReading, Recorder, WorldReading
+from linkwork.kernels.records.readings import (
+    BodyReading,
+    JointReading,
+    Recorder,
+    SignalReading,
+    WorldReading,
+)
 from linkwork.kernels.records.system import Graph
 from linkwork.kernels.records.world import World
 
@@ -37,5 +43,6 @@ class Machine:
     forces: bool
     body_reading: BodyReading
     joint_reading: JointReading
+    signal_reading: SignalReading
     world_reading: WorldReading
     recorder: Recorder

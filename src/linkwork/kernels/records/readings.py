@@ -62,12 +62,17 @@ class WorldReading:
     energy: float
 
 
+class SignalReading:
+    value: float
+
+
 class Source(IntEnum):
     TIME = 0  # a `WorldReading` of which only `time` is filled in
     WORLD = 1
     BODY = 2
     JOINT = 3
     ROW = 4  # every column of the recorder
+    SIGNAL = 5
 
 
 class Column:

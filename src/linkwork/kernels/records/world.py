@@ -9,7 +9,7 @@ from typing import Annotated, NamedTuple
 from linkwork.kernels.algebra.rotations import Frame, Twist, Wrench
 from linkwork.kernels.algebra.vectors import Vec3
 from linkwork.kernels.jit.declare import Inline, Table
-from linkwork.kernels.records.formula import Instruction
+from linkwork.kernels.records.formula import Instruction, Signal
 from linkwork.kernels.records.shape import Collider, Manifold, PairRule
 from linkwork.kernels.records.tree import Tree
 
@@ -130,6 +130,9 @@ class Joint:
     follower: Tap
     ratio: float
 
+    signal: int  # by which formulas read its one `Axis`, or push along it
+    rates_only: bool  # its directions are those of the charts THRUST and SPIN
+
     break_force: float
     break_torque: float
     tolerance: float  # infinite when none is stated
@@ -226,6 +229,7 @@ class World:
     joints: Table[Joint]
     axes: Table[Axis]
     loads: Table[Load]
+    signals: Table[Signal]
     trees: Table[Tree]
     colliders: Table[Collider]
     pair_rules: Table[PairRule]

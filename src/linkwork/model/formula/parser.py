@@ -5,7 +5,7 @@ import math
 import re
 import sys
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Container, Mapping
 from numbers import Real
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from linkwork.model.checks import suggestion
 MAX_LENGTH = 10_000  # characters
 MAX_OPERATORS = 1_000
 MAX_DEPTH = 64
-MAX_PENDING = STACK_DEPTH - 1  # operands that wait on the stack for their operator
+MAX_PENDING = STACK_DEPTH - 9  # operands that wait for their operator; a name takes the rest
 QUOTED_LENGTH = 60
 
 
@@ -29,6 +29,18 @@ class Order(NamedTuple):
 
 
 Program = list[Order]
+
+
+class Vocabulary(NamedTuple):
+    """The names of a world that a formula may use. A parameter hides one, unless it is `quoted`."""
+
+    variables: Mapping[str, Program] = {}
+    curves: Mapping[str, Program] = {}  # what follows the argument
+    barred: Mapping[str, str] = {}  # names that it may not use, and why
+
+
+_QUOTED = re.compile(r"`([^`]+)`")
+_WORD = re.compile(r"""`([^`]+)`|(?<![\w.'"])([^\W\d]\w*)""")
 
 _OPERATORS: dict[type, Op] = {
     ast.Add: Op.ADD,
@@ -55,19 +67,47 @@ _USAGE = {name: f"{name}(x)" for name in _UNARY} | {
 }
 
 
+RESERVED = frozenset(("t", "pi"))
+FUNCTIONS = frozenset(_USAGE)
+
+
+def quoted(name: str) -> str:
+    """A name as a formula spells it, whatever characters it has."""
+    return f"`{name}`"
+
+
+def renamed(text: str, parameters: Container[str], rename: Callable[[str], str | None]) -> str:
+    """The formula, with each of the world's names replaced by what `rename` gives, if anything."""
+
+    def replace(word: re.Match[str]) -> str:
+        name = word[1] or word[2]
+        new = rename(name) if word[1] or name not in parameters else None
+        return word[0] if new is None else quoted(new)
+
+    return _WORD.sub(replace, text)
+
+
+def names_in(text: str, parameters: Container[str]) -> list[str]:
+    """The words of a formula that may be names of its world."""
+    return [name or word for name, word in _WORD.findall(text) if name or word not in parameters]
+
+
 def refusal(text: str, reason: str) -> ModelError:
     """The error for a formula, which is quoted up to a readable length."""
     shown = text if len(text) <= QUOTED_LENGTH else text[:QUOTED_LENGTH] + "..."
     return ModelError(f"The formula {shown!r} {reason}")
 
 
-def parse(text: str, parameters: Mapping[str, float], variables: Mapping[str, Program]) -> Program:
+def parse(
+    text: str,
+    parameters: Mapping[str, float],
+    variables: Mapping[str, Program],
+    vocabulary: Vocabulary | None = None,
+) -> Program:
     """The program of a formula over named numbers, and names that stand for programs."""
     if not isinstance(text, str):
         raise ModelError(f"A formula must be text such as '0.3 * sin(2 * t)', got {text!r}.")
-    source = " ".join(text.split()).replace("^", "**")
-    tree = _tree(text, source)
-    return _Translator(text, source, parameters, variables).translate(tree, 0, 0)
+    return _Translator(text, parameters, variables, vocabulary or Vocabulary()).program()
 
 
 def choice(condition: Program, then: Program, otherwise: Program) -> Program:
@@ -106,13 +146,23 @@ class _Translator:
     def __init__(
         self,
         text: str,
-        source: str,
         parameters: Mapping[str, float],
         variables: Mapping[str, Program],
+        vocabulary: Vocabulary,
     ) -> None:
-        self._text, self._source = text, source.encode()
-        self._parameters = parameters
+        self._text, self._parameters, self._vocabulary = text, parameters, vocabulary
+        self._quoted: dict[str, str] = {}  # by the word that stands in for each
+        source = " ".join(_QUOTED.sub(self._stand_in, text).split()).replace("^", "**")
+        self._tree, self._source = _tree(text, source), source.encode()
         self._variables = {"pi": [Order(Op.CONSTANT, math.pi)], **variables}
+
+    def _stand_in(self, name: re.Match[str]) -> str:
+        word = f"_quoted_{len(self._quoted)}_"
+        self._quoted[word] = name[1]
+        return f" {word} "
+
+    def program(self) -> Program:
+        return self.translate(self._tree, 0, 0)
 
     def translate(self, node: ast.expr, depth: int, pending: int) -> Program:
         """The program of a node that lies `depth` levels down, above `pending` operands."""
@@ -137,8 +187,8 @@ class _Translator:
                 raise refusal(self._text, reason)
             case ast.IfExp():
                 return self._call("if_else", [node.test, node.body, node.orelse], depth, pending)
-            case ast.Call(func=ast.Name(id=name), keywords=[]):
-                return self._call(name, node.args, depth, pending)
+            case ast.Call(func=ast.Name(), keywords=[]):
+                return self._call(self._spelling(node.func), node.args, depth, pending)
             case ast.Tuple():
                 raise refusal(self._text, "has a stray comma. Decimals take a point, as in 0.5.")
         part = self._spelling(node)[:QUOTED_LENGTH]
@@ -160,11 +210,18 @@ class _Translator:
         if name in self._parameters:
             complaint = f"uses the parameter {name!r}, which is not a finite number."
             return self._number(self._parameters[name], complaint)
+        name, (variables, curves, barred) = self._quoted.get(name, name), self._vocabulary
+        if name in variables:
+            return list(variables[name])
+        if name in barred:
+            raise refusal(self._text, f"cannot use {name!r}. {barred[name]}")
+        if name in curves:
+            raise refusal(self._text, f"names a spline without calling it. Write {name}(x).")
         if name in _USAGE:
             raise refusal(self._text, f"names a function without calling it. Write {_USAGE[name]}.")
         if name == "t":
             raise refusal(self._text, "is evaluated once, so it cannot use the time t.")
-        hint = suggestion(name, [*self._variables, *map(str, self._parameters)])
+        hint = suggestion(name, [*variables, *self._variables, *map(str, self._parameters)])
         raise refusal(self._text, f"uses the unknown name {name!r}. {hint}")
 
     def _apply(self, op: Op, arguments: list[ast.expr], depth: int, pending: int) -> Program:
@@ -190,6 +247,11 @@ class _Translator:
         return program
 
     def _call(self, name: str, arguments: list[ast.expr], depth: int, pending: int) -> Program:
+        name, curves = self._quoted.get(name, name), self._vocabulary.curves
+        if name in curves:
+            if len(arguments) != 1:
+                raise refusal(self._text, f"gives {name} the wrong arguments. Write {name}(x).")
+            return [*self.translate(arguments[0], depth, pending), *curves[name]]
         match name, arguments:
             case _, [_] if name in _UNARY:
                 return self._apply(_UNARY[name], arguments, depth, pending)
@@ -206,5 +268,5 @@ class _Translator:
                 return self._apply(_STEPS[mode], arguments[:-1], depth, pending)
         if name in _USAGE:
             raise refusal(self._text, f"gives {name} the wrong arguments. Write {_USAGE[name]}.")
-        hint = suggestion(name, _USAGE)
+        hint = suggestion(name, [*curves, *_USAGE])
         raise refusal(self._text, f"uses the unknown function {name!r}. {hint}")

@@ -12,9 +12,9 @@ from linkwork.kernels.formulas.evaluate import evaluate
 from linkwork.kernels.formulas.opcodes import Op
 from linkwork.kernels.jit.layout import Rows, allocate
 from linkwork.kernels.records.formula import STACK_DEPTH, Evaluation, Instruction, Jet
-from linkwork.model.formula.parser import Order, Program, choice, parse, refusal
+from linkwork.model.formula.parser import Order, Program, Vocabulary, choice, parse, refusal
 
-_TIME = {"t": [Order(Op.TIME)]}
+TIME = {"t": [Order(Op.TIME)]}
 
 
 def evaluate_constant(text: str, parameters: Mapping[str, float] | None = None) -> float:
@@ -30,18 +30,26 @@ def compile_motion(
     start_time: float,
     start_position: float,
     parameters: Mapping[str, float] | None = None,
+    vocabulary: Vocabulary | None = None,
+    signals: Any = (),
 ) -> Rows:
     """A table of `Instruction`s for a formula in the world's time `t`.
 
     With a `ramp` [s], it leaves `start_position` from rest and takes that long to join the formula.
+    `signals` are the records of the inputs in `vocabulary`.
     """
-    program = parse(text, {} if parameters is None else parameters, _TIME)
+    program = parse(text, {} if parameters is None else parameters, TIME, vocabulary)
     if ramp:
         if not start_time < start_time + ramp < math.inf:
             raise ModelError(f"A motion's ramp must be finite and > 0 s, got {ramp}.")
-        goal = _checked(text, program, start_time + ramp)
+        goal = _checked(text, program, start_time + ramp, signals)
         program = _ramped(program, goal, start_time, start_position, ramp)
-    _checked(text, program, start_time)
+    _checked(text, program, start_time, signals)
+    return tabulated(program)
+
+
+def tabulated(program: Program) -> Rows:
+    """A program as a table of `Instruction`s."""
     table = allocate(Instruction, len(program))
     table[:] = program
     return table
@@ -58,17 +66,17 @@ def _ramped(program: Program, goal: Jet, start: float, position: float, ramp: fl
         "C": -35 * g + 11 * v - a,
         "D": 15 * g - 5 * v + a / 2,
     }
-    names = _TIME | {name: [Order(Op.CONSTANT, number)] for name, number in numbers.items()}
+    names = TIME | {name: [Order(Op.CONSTANT, number)] for name, number in numbers.items()}
     names["u"] = parse("max(0, (t - start) / ramp)", {}, names)
     lead_in = parse("A + u^5 * (B + u * (C + u * D))", {}, names)
     return choice(parse("u < 1", {}, names), lead_in, program)
 
 
-def _checked(text: str, program: Program, time: float | None) -> Jet:
+def _checked(text: str, program: Program, time: float | None, signals: Any = ()) -> Jet:
     """The result of a program, at a time if it has one. It must be finite."""
     evaluation: Any = Evaluation()
     evaluation.program, evaluation.stack = program, [None] * STACK_DEPTH
-    evaluation.time = float(time or 0.0)
+    evaluation.time, evaluation.frozen, evaluation.signals = float(time or 0.0), False, signals
     trouble = "overflows"
     try:
         evaluate(evaluation)

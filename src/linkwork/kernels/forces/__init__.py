@@ -1,0 +1,1 @@
+"""Forces that are given by formulas, for both steppers."""
