@@ -17,6 +17,7 @@ from linkwork.model.bodies.shapes import (
     Shape,
     Sphere,
 )
+from linkwork.model.collision.queries import RayHit
 from linkwork.model.forces.loads import Force, Torque
 from linkwork.model.forces.springs import Bushing, Spring, TorsionSpring
 from linkwork.model.joints.coupling import Coupling
@@ -84,6 +85,7 @@ __all__ = [
     "PointOnAxis",
     "Pose",
     "Prismatic",
+    "RayHit",
     "Reaction",
     "Realtime",
     "Result",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from math import inf
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
@@ -16,15 +16,17 @@ from linkwork.model.articulation.articulation import Articulation
 from linkwork.model.articulation.table import ArticulationTable
 from linkwork.model.bodies.body import KINDS, Body, checked_body
 from linkwork.model.bodies.mass import Stated, checked_inertia, checked_mass
-from linkwork.model.bodies.shapes import Shape, checked_shapes
+from linkwork.model.bodies.shapes import ALL_GROUPS, Shape, checked_shapes
 from linkwork.model.bodies.table import BodyTable
+from linkwork.model.collision import queries
+from linkwork.model.collision.table import ColliderTable
 from linkwork.model.forces.loads import Load
 from linkwork.model.forces.springs import Elastic
 from linkwork.model.frames import make
 from linkwork.model.handles import Handle, Registry, checked_name
 from linkwork.model.joints.joint import Joint
 from linkwork.model.joints.table import JointTable
-from linkwork.model.pose import Array, Orientation, Vector, copied
+from linkwork.model.pose import Array, Orientation, Pose, Vector, copied
 from linkwork.model.reports import Event
 from linkwork.model.settings import JOINT_SOLVERS, Realtime, RunSettings
 from linkwork.model.stepping import During, Stepper
@@ -50,6 +52,7 @@ class World:
         "__weakref__",
         "_articulations",
         "_bodies",
+        "_colliders",
         "_engine",
         "_events",
         "_forces",
@@ -72,6 +75,7 @@ class World:
         self._engine = Engine()
         self._stepper = Stepper(self)
         self._articulations = ArticulationTable(self)
+        self._colliders = ColliderTable(self._engine)
         self._bodies = BodyTable(self)
         self._joints = JointTable(self._engine)
         self._forces: Registry[Elastic | Load] = Registry("force")
@@ -342,6 +346,36 @@ class World:
     def redundant_joints(self) -> list[Joint]:
         """The joints that take part in such a repetition. Their reactions are not unique."""
         return self._joints.redundant()
+
+    def raycast(
+        self,
+        origin: Vector,
+        direction: Vector,
+        max_distance: float = inf,
+        *,
+        mask: int = ALL_GROUPS,
+        ignore: Body | Iterable[Body] = (),
+    ) -> queries.RayHit | None:
+        """The first colliding shape that a ray enters within `max_distance` [m], or None.
+
+        It passes out of a shape that it starts in, through the bodies in `ignore`, and through
+        shapes whose `group` has no bit of `mask`. `direction` may have any length.
+        """
+        return queries.raycast(self, origin, direction, max_distance, mask, ignore)
+
+    def overlap(
+        self,
+        shape: Shape,
+        pose: Pose | None = None,
+        *,
+        mask: int = ALL_GROUPS,
+        ignore: Body | Iterable[Body] = (),
+    ) -> list[Body]:
+        """The bodies whose colliding shapes overlap `shape`, as if that were on a body at `pose`.
+
+        `mask` and `ignore` are as for `raycast`.
+        """
+        return queries.overlap(self, shape, pose, mask, ignore)
 
     def load(self, path: str | os.PathLike[str], **options: Any) -> Any:
         """Add what a model file holds, and give it as a `Loaded`."""

@@ -99,6 +99,8 @@ class Shape(Typed, Posed, total=False):
     collide: bool
     group: Whole
     mask: Whole
+    condim: Whole
+    priority: Whole
 
 
 class Box(Shape):

@@ -62,7 +62,10 @@ def _keep(collision: Collision, pair: Pair, olds: Table[Manifold], start: int) -
     a, b = world.colliders[pair.first], world.colliders[pair.second]
     at_a, at_b = collision.placed[pair.first], collision.placed[pair.second]
     awake, still = at_a.awake or at_b.awake, STILL * min(a.girth, b.girth)
-    if awake and _stray(collision, pair, a, b) + at_a.distance + at_b.distance + still > old.cleared:
+    if (
+        awake
+        and _stray(collision, pair, a, b) + at_a.distance + at_b.distance + still > old.cleared
+    ):
         return False
     pose = world.bodies[a.body].pose
     relative = relative_pose(pose, world.bodies[b.body].pose)
@@ -98,7 +101,8 @@ def _find(collision: Collision, pair: Pair, olds: Table[Manifold], start: int) -
     count = collision.found_count
     found = part(collision.found, count - meeting.patch_count, count)
     for index in range(len(olds)):
-        if (chosen := heir(found, olds[index])) >= 0:
+        chosen = heir(found, olds[index])
+        if chosen >= 0:
             found[chosen].previous = start + index
             inherit(found[chosen], olds[index], meeting.reach)
 

@@ -5,7 +5,7 @@ from linkwork.kernels.collision.patches import add, begin, clip, clip_edges, cor
 from linkwork.kernels.collision.solids import support, trace
 from linkwork.kernels.jit.declare import inline, kernel, run
 from linkwork.kernels.records.meeting import Gap, Meeting, Outline, Touch
-from linkwork.kernels.records.shape import Carrier
+from linkwork.kernels.records.shape import Carrier, ShapeKind
 
 ALIKE = 1e-5  # of the girth: a face's normal is taken if it separates nearly as well as the best
 ALIGNED = 0.9999  # the cosine from which on that is tried
@@ -34,6 +34,9 @@ def spread(meeting: Meeting, gap: Gap) -> None:
     slack = ALIKE * meeting.girth
     if facing > ALIGNED and distance_along(meeting, normal) >= gap.distance - slack:
         begin(patch, normal, Carrier.FIRST if on_first else Carrier.SECOND)
+        other = meeting.second if on_first else meeting.first
+        if other.kind == ShapeKind.CYLINDER:  # whose outline follows the normal
+            trace(other, -normal if on_first else normal, second if on_first else first)
     else:
         begin(patch, gap.normal, Carrier.NEITHER)
     if first.count == 2 and second.count == 2:

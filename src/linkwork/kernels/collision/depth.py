@@ -148,7 +148,8 @@ def _deepest(polytope: Polytope, lowest: Side, slack: float) -> Touch:
     for side in part(polytope.sides, 0, polytope.side_count):
         if side.offset <= lowest.offset + slack and dot(side.normal, lowest.normal) > 0.99:
             shares = _shares(polytope, side)
-            if (inside := min(shares.x, shares.y, shares.z)) > best:
+            inside = min(shares.x, shares.y, shares.z)
+            if inside > best:
                 chosen, best = side, inside
     shares = _shares(polytope, chosen)
     shares += abs(shares) + TINY
@@ -174,7 +175,8 @@ def find_depth(meeting: Meeting, size: float) -> None:
             if side.offset < lowest.offset:
                 lowest = side
         vertex = extreme(meeting, lowest.normal)
-        if (height := dot(difference(vertex), lowest.normal)) < depth:
+        height = dot(difference(vertex), lowest.normal)
+        if height < depth:
             depth, outward = height, lowest.normal
         if not depth - lowest.offset > PRECISION * size:
             break

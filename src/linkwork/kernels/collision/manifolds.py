@@ -87,7 +87,8 @@ def inherit(manifold: Manifold, old: Manifold, reach: float) -> None:
     for was in part(old.points, 0, old.count):
         chosen, best = -1, limit
         for index in range(manifold.count):
-            if not taken >> index & 1 and (apart := _apart(was, manifold.points[index])) < best:
+            apart = _apart(was, manifold.points[index])
+            if not taken >> index & 1 and apart < best:
                 chosen, best = index, apart
         if chosen >= 0:
             manifold.points[chosen].memory = was.memory
@@ -99,7 +100,8 @@ def heir(found: Table[Manifold], old: Manifold) -> int:
     """Which of a pair's new manifolds continues an old one, or -1."""
     chosen, best = -1, SAME_FACE if len(found) > 1 else -math.inf
     for index in range(len(found)):
-        if found[index].previous < 0 and (alike := dot(found[index].normal, old.normal)) > best:
+        alike = dot(found[index].normal, old.normal)
+        if found[index].previous < 0 and alike > best:
             chosen, best = index, alike
     return chosen
 

@@ -1,5 +1,7 @@
 """The narrow phase: the stage that finds where two shapes meet, or may within the step."""
 
+import math
+
 from linkwork.kernels.algebra.vectors import ZERO, Vec3, dot, norm, transpose
 from linkwork.kernels.collision.bounds import around, next_leaf, turned_half
 from linkwork.kernels.collision.boxes import meet_boxes
@@ -14,11 +16,12 @@ from linkwork.kernels.collision.simple import (
 from linkwork.kernels.collision.solids import placed
 from linkwork.kernels.collision.triangles import meet_triangle, smooth
 from linkwork.kernels.jit.declare import inline, kernel, part
-from linkwork.kernels.records.meeting import MOST_TOUCHES, Meeting, Patch, Touch
-from linkwork.kernels.records.shape import MOST_POINTS, ShapeKind
+from linkwork.kernels.records.meeting import MOST_TOUCHES, SKIN, Meeting, Patch, Solid, Touch
+from linkwork.kernels.records.shape import MOST_POINTS, ShapeKind, Triangle
 
 OVERSHOOT = 1e-3  # of the girth: how far past touching the first solid is moved
-MOST_ADVANCES = 12
+GRAZING = 1e-4  # the angle between the travel and a plane up to which it runs along that
+MOST_ADVANCES = 16
 SAME_NORMAL = 0.99995  # the cosine from which on two triangles share a patch
 
 
@@ -37,29 +40,49 @@ def _meet_here(meeting: Meeting) -> None:
         meet_convex(meeting)
 
 
+@inline
+def _is_crossed(meeting: Meeting, closing: float) -> bool:
+    """Whether the solids, not overlapping yet, get past the patch's plane by closing in so far."""
+    nearest = meeting.patch.nearest
+    return nearest > -0.5 * OVERSHOOT * meeting.girth and closing > max(nearest, 0.0)
+
+
 @kernel
 def _meet_ahead(meeting: Meeting) -> Vec3:
     """Move the first solid along the relative travel until it touches, and give that move.
 
     A patch holds two solids apart by a plane. The one between them now could stop a solid that
-    would fly past, and has the wrong normal for a glancing blow. This is Newton's method on the
-    distance, which is convex in the time.
+    would fly past, and has the wrong normal for a glancing blow. Newton's method on the distance,
+    which is convex in the time, finds the blow; past the nearest point, the secant method finds
+    that instead, where the plane is along the travel.
     """
     first, patch = meeting.first, meeting.patch
-    travel, start, time = first.travel - meeting.second.travel, first.position, 0.0
-    overshoot = OVERSHOOT * meeting.girth
+    travel, overshoot = first.travel - meeting.second.travel, OVERSHOOT * meeting.girth
     _meet_here(meeting)
+    if patch.count == 0 or dot(travel, travel) < overshoot * overshoot:
+        return ZERO
+    time, grazing, closing = 0.0, GRAZING * norm(travel), dot(patch.normal, travel)
+    early, early_closing, late, late_closing = 0.0, closing, 1.0, 0.0
+    if not _is_crossed(meeting, closing - grazing):
+        return ZERO
     for _ in range(MOST_ADVANCES):
-        closing = dot(patch.normal, travel)
-        if time > 0.0 and closing <= 0.0:
-            patch.count = 0
-        if patch.count == 0 or not 0.0 < patch.nearest < closing * (1.0 - time):
-            break
-        if norm(travel) < 2.0 * overshoot:
-            break
-        time = min(1.0, time + (patch.nearest + overshoot) / closing)
-        first.position, meeting.advanced = start + travel * time, True
+        if late_closing < 0.0:
+            time = early + (late - early) * early_closing / (early_closing - late_closing)
+        else:
+            time = min(1.0, time + (patch.nearest + overshoot) / closing)
+        first.position, meeting.advanced = travel * time, True
         _meet_here(meeting)
+        closing = dot(patch.normal, travel)
+        if patch.count == 0:
+            break
+        if closing < -grazing:
+            late, late_closing = time, closing
+        elif _is_crossed(meeting, closing * (1.0 - time) - grazing):
+            early, early_closing = time, closing
+        else:
+            break
+    if closing < -grazing:
+        patch.count = 0
     return travel * time
 
 
@@ -102,26 +125,44 @@ def _merge(meeting: Meeting) -> None:
         patch.count += 1
 
 
+@inline
+def _take_triangle(solid: Solid, item: int) -> Triangle:
+    triangle = solid.collider.triangles[item]
+    for corner in range(3):
+        solid.corners[corner] = placed(solid, solid.collider.vertices[triangle.corners[corner]])
+    return triangle
+
+
 @kernel
 def _meet_mesh(meeting: Meeting) -> None:
     first, second, mesh = meeting.first, meeting.second, meeting.second.collider
     half = turned_half(first.half, first.axes @ transpose(second.axes))
     half += first.radius + meeting.stray + norm(second.travel)
     bounds = around(second.axes @ -second.position, half, second.axes @ first.travel)
-    second.kind, index = ShapeKind.TRIANGLE, -1
-    while (index := next_leaf(mesh.branches, index + 1, bounds)) < len(mesh.branches):
-        triangle = mesh.triangles[mesh.branches[index].item]
-        for corner in range(3):
-            second.corners[corner] = placed(second, mesh.vertices[triangle.corners[corner]])
+    second.kind, patch, index = ShapeKind.TRIANGLE, meeting.patch, -1
+    nearest, nearest_item, kept = SKIN * meeting.girth, -1, math.inf
+    while True:
+        index = next_leaf(mesh.branches, index + 1, bounds)
+        if index == len(mesh.branches):
+            break
+        triangle = _take_triangle(second, mesh.branches[index].item)
         move = _meet_ahead(meeting)
         if meeting.patch.count > 0:
+            if patch.nearest < nearest and dot(move, move) == 0.0:
+                nearest, nearest_item = patch.nearest, mesh.branches[index].item
             smooth(meeting, triangle)
         _move_back(meeting, move)
         if meeting.patch.count > 0:
+            kept = min(kept, patch.nearest)
             _merge(meeting)
+    # At a saddle, each triangle's normal can be covered by another's.
+    if nearest_item >= 0 and nearest < kept - SKIN * meeting.girth:
+        _take_triangle(second, nearest_item)
+        _meet_here(meeting)
+        _merge(meeting)
     second.kind = ShapeKind.MESH
-    for patch in part(meeting.patches, 0, meeting.patch_count):
-        thin(meeting, patch)
+    for merged in part(meeting.patches, 0, meeting.patch_count):
+        thin(meeting, merged)
 
 
 @kernel

@@ -11,6 +11,8 @@ BRIM = 1e-9  # of the reach: a corner that is this far outside a face still coun
 LEVEL = 1e-6  # of the girth: separations that differ by less count as the same
 LOW = 0.01  # of the girth: a point that is this much farther off counts half as much
 DISTINCT = 1e-3  # of the girth: points that are closer, to a point or to a line, add nothing
+IN_LINE = 0.1  # how much lengthening a line of points counts, against widening it
+ABREAST = 0.05  # of the girth: how far to its side an edge still bears on another
 PARALLEL = 0.1  # the sine up to which two edges touch along a length
 
 
@@ -68,10 +70,12 @@ def thin(meeting: Meeting, patch: Patch) -> None:
     Those that are nearly as deep are preferred, since they will bear the load.
     """
     touches, normal = part(patch.touches, 0, patch.count), patch.normal
-    deepest, least = 0, DISTINCT * meeting.girth
-    for index in range(len(touches) - 1, -1, -1):
+    deepest, outermost, least = 0, -1.0, DISTINCT * meeting.girth
+    for index in range(len(touches)):
         if separation(meeting, normal, touches[index]) <= patch.nearest + LEVEL * meeting.girth:
-            deepest = index
+            out = norm(touches[index].first - touches[0].first)
+            if out > outermost * (1.0 + LEVEL):
+                deepest, outermost = index, out
     patch.count = 0
     _keep(patch, deepest)
     while patch.count < 4:
@@ -89,6 +93,8 @@ def thin(meeting: Meeting, patch: Patch) -> None:
                 for edge in range(kept):
                     a, b = touches[edge].first, touches[edge + 1 if edge + 1 < kept else 0].first
                     gain = max(gain, dot(cross(point - a, b - a), normal))
+                    if kept == 2:
+                        gain = max(gain, IN_LINE * dot(point - b, b - a))
             score = gain * _weight(meeting, patch, touches[index])
             if gain > needed and score > best * (1.0 + LEVEL):
                 chosen, best = index, score
@@ -148,5 +154,8 @@ def clip_edges(meeting: Meeting) -> None:
     p, q = dot(b[0] - a[0], u) / dot(u, u), dot(b[1] - a[0], u) / dot(u, u)
     low, high = max(0.0, min(p, q)), min(1.0, max(p, q))
     if high > low:
-        add(meeting, Touch(a[0] + u * low, b[0] + v * ((low - p) / (q - p))))
-        add(meeting, Touch(a[0] + u * high, b[0] + v * ((high - p) / (q - p))))
+        for share in (low, high):
+            touch = Touch(a[0] + u * share, b[0] + v * ((share - p) / (q - p)))
+            aside = norm(cross(touch.second - touch.first, meeting.patch.normal))
+            if aside <= ABREAST * meeting.girth:
+                add(meeting, touch)

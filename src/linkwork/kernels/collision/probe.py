@@ -23,7 +23,10 @@ def _is_wanted(request: Probe, collider: Collider) -> bool:
 def _cast(request: Probe) -> None:
     collision, ray, local, index = request.collision, request.ray, request.local, -1
     branches = collision.planting.branches
-    while (index := next_on_ray(branches, index + 1, ray)) < len(branches):
+    while True:
+        index = next_on_ray(branches, index + 1, ray)
+        if index == len(branches):
+            break
         row = branches[index].item
         collider, placed = collision.world.colliders[row], collision.placed[row]
         local.origin = placed.axes @ (ray.origin - placed.position)
@@ -44,7 +47,10 @@ def _overlap(request: Probe) -> None:
     bounds = around(own.position, turned_half(shape.half, own.axes) + shape.radius, ZERO)
     if shape.kind == ShapeKind.PLANE:
         bounds = EVERYWHERE
-    while (index := next_leaf(branches, index + 1, bounds)) < len(branches):
+    while True:
+        index = next_leaf(branches, index + 1, bounds)
+        if index == len(branches):
+            break
         row = branches[index].item
         collider = collision.world.colliders[row]
         if min(collider.kind, shape.kind) < ShapeKind.PLANE and _is_wanted(request, collider):

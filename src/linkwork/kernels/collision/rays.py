@@ -110,7 +110,10 @@ def next_on_ray(branches: Table[Branch], start: int, ray: Ray) -> int:
 @inline
 def _hit_mesh(ray: Ray, mesh: Collider) -> bool:
     hit, index = False, -1
-    while (index := next_on_ray(mesh.branches, index + 1, ray)) < len(mesh.branches):
+    while True:
+        index = next_on_ray(mesh.branches, index + 1, ray)
+        if index == len(mesh.branches):
+            break
         corners = mesh.triangles[mesh.branches[index].item].corners
         a = mesh.vertices[corners[0]]
         e, f, arm = mesh.vertices[corners[1]] - a, mesh.vertices[corners[2]] - a, ray.origin - a

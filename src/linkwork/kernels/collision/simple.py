@@ -103,7 +103,9 @@ def meet_sphere(meeting: Meeting) -> None:
     """With a box or a cylinder."""
     centre, solid = meeting.first.position, meeting.second
     point, box = solid.axes @ (centre - solid.position), solid.kind == ShapeKind.BOX
-    on, normal = nearest_in_box(point, solid.half) if box else _nearest_in_cylinder(point, solid.half)
+    on, normal = (
+        nearest_in_box(point, solid.half) if box else _nearest_in_cylinder(point, solid.half)
+    )
     flat = abs(normal[main_axis(normal) if box else 2]) == 1.0
     begin(meeting.patch, -(normal @ solid.axes), Carrier.SECOND if flat else Carrier.NEITHER)
     add(meeting, Touch(centre, placed(solid, on)))

@@ -50,7 +50,8 @@ def placed(solid: Solid, point: Vec3) -> Vec3:
 def farthest(points: Table[Vec3], direction: Vec3) -> int:
     best, height = 0, -math.inf
     for index in range(len(points)):
-        if (found := dot(points[index], direction)) > height:
+        found = dot(points[index], direction)
+        if found > height:
             best, height = index, found
     return best
 

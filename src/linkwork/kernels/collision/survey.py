@@ -90,7 +90,9 @@ def _place_all(collision: Collision) -> int:
     for row in range(1, len(world.colliders)):
         collider, placed = world.colliders[row], collision.placed[row]
         if collider.kind != ShapeKind.VACANT:
-            _place(placed, collider, world.bodies[collider.body], dt, fall)
+            body = world.bodies[collider.body]
+            _place(placed, collider, body, dt, fall)
+            placed.awake |= body.kind != BodyKind.DYNAMIC and body.moved >= world.tick
             collision.swept[row] = swept = _swept(placed, collider)
             collision.escaped[row] = collision.stale or not contains(collision.loose[row], swept)
             if collision.escaped[row]:
@@ -144,7 +146,10 @@ def _update_pairs(collision: Collision) -> None:
         if row < 0 or not escaped[row]:
             continue
         bounds, index = branches[own].bounds, -1
-        while (index := next_leaf(branches, index + 1, bounds)) < len(branches):
+        while True:
+            index = next_leaf(branches, index + 1, bounds)
+            if index == len(branches):
+                break
             other = branches[index].item
             if (index > own or not escaped[other]) and may_collide(collision, row, other):
                 if count < len(pairs):

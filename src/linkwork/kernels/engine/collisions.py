@@ -15,6 +15,7 @@ from linkwork.kernels.jit.target import Compiled
 from linkwork.kernels.records.meeting import Meeting, Patch
 from linkwork.kernels.records.probe import Probe
 from linkwork.kernels.records.shape import Collider, Manifold, PairRule
+from linkwork.kernels.records.world import BodyKind
 
 GROWTH = 1.5
 FIRST_ROOM = 16
@@ -82,12 +83,24 @@ class Collisions(Steering):
                     if name in (record.dtype.names or ()):
                         record[name] = self._detectors[name].address
 
+    def _may_collide(self) -> bool:
+        """False if the shapes are all on what cannot be moved, on one body, or on one tree that
+        does not collide with itself."""
+        if len(self._cores) < 2:
+            return False
+        rows = np.unique(self.colliders.rows["body"][list(self._cores)])
+        bodies = self.bodies.rows
+        if len(rows) < 2 or not (bodies["kind"][rows] == BodyKind.DYNAMIC).any():
+            return False
+        grove = self.grove_of_body(int(rows[bodies["tree"][rows].argmax()]))
+        if not grove or not grove.memory or self.pair_rules.rows["forced"].any():
+            return True
+        inside = rows[0] != 0 and np.isin(rows, grove.memory.links["body"]).all()
+        return not inside or bool(self.trees.records[grove.row].self_collision)
+
     def _prepare_collisions(self) -> None:
         """Joints, trees and kinds decide which pairs may collide, and may all have changed."""
-        cores = iter(self._cores)
-        body = self.colliders.records[next(cores, 0)].body
-        several = any(self.colliders.records[row].body != body for row in cores)
-        self._collision.active = several or self.world.manifold_count > 0
+        self._collision.active = self.world.manifold_count > 0 or self._may_collide()
         self._collision.stale = True
         if self._collision.active:
             self._load_detectors(stages.COLLISIONS)

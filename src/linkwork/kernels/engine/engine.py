@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from linkwork.kernels.engine import stages
+from linkwork.kernels.engine.collisions import Collisions
 from linkwork.kernels.engine.pool import views
-from linkwork.kernels.engine.steering import Steering
 from linkwork.kernels.jit.layout import Rows, allocate
 from linkwork.kernels.jit.target import Compiled, exception
 from linkwork.kernels.records.island import Failure, Island
@@ -27,7 +27,7 @@ class Report(NamedTuple):
     news: list[tuple[int, int]]  # of the last step: a joint's row, and bits of `News`
 
 
-class Engine(Steering):
+class Engine(Collisions):
     def __init__(self) -> None:
         super().__init__()
         self._address: int = self._memory.ctypes.data
@@ -117,13 +117,15 @@ class Engine(Steering):
         """
         if not self._ready:
             self._prepare(stages.STEPPING)
+            self._prepare_collisions()
             self._step, self._ready = self._stages["step"].call, True
         machine = self._machine
         with self._lock:
             machine.dt = dt
             machine.steps = steps
-            if error := self._step(self._address):
-                raise exception(error)
+            while error := self._step(self._address):
+                if not (isinstance(exception(error), MemoryError) and self._make_room()):
+                    raise exception(error)
         return machine.steps, self._report() if machine.attention else None
 
     def _report(self) -> Report:
@@ -242,6 +244,7 @@ class Engine(Steering):
         """Undo the steps taken inside, bit for bit. Rows recorded there stay."""
         self.lay_out()
         saved = [self.bodies.save(), self.joints.save(), self.axes.save(), self._save_trees()]
+        saved.append(self._save_manifolds())
         world, recorder = self.world, self._machine.recorder
         clock = (world.time, world.time_error, world.steps, world.dt, world.tick)
         cadence, recorder.every = recorder.every, 0

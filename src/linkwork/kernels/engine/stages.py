@@ -9,6 +9,7 @@ from linkwork.kernels.jit.target import Compiled
 _MODULES = {
     "sweep_joints": "iterated.sweep",
     "iterate": "iterated.iterate",
+    "meet": "collision.meet",
     "plan": "islands.plan",
     "trees": "islands.trees.stage",
     "read": "reads.read",
@@ -28,11 +29,18 @@ _MODULES = {
     "steer": "reaching.steer",
     "edit_tree": "trees.edit",
     "ask_tree": "trees.ask",
+    "measure": "collision.distance",
+    "collide": "collision.collide",
+    "survey": "collision.survey",
+    "probe": "collision.probe",
+    "plant": "collision.plant",
     "evaluate": "formulas.evaluate",
 }
 
 FORCES = ("plan", "read", "resolve", "load", "locate", "accelerate", "observe")
 STEPPING = (*FORCES, "advance", "settle", "step")
+COLLISIONS = ("survey", "plant", "meet", "measure", "collide")
+PROBES = ("survey", "plant", "meet", "measure", "probe")
 MESHES = ("sweep_joints", "iterate", "relax")
 
 

@@ -52,7 +52,7 @@ class Slot:
 class Collision:
     world: Ref[World]
     collide: "Stage[Collision]"
-    active: bool  # the world has colliders or manifolds, and `collide` is loaded
+    active: bool  # some shapes may collide, or did in the last step; `collide` is then loaded
     dt: float  # how far to look ahead
     found: Table[Manifold]
     found_count: int

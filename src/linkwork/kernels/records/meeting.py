@@ -54,7 +54,7 @@ class Patch:
 
 
 class Outline:
-    """A face, anticlockwise about `normal`; or with fewer than three corners, an edge or a point."""
+    """A face, anticlockwise about `normal`; with fewer than three corners, an edge or a point."""
 
     normal: Vec3
     count: int

@@ -159,3 +159,4 @@ class Coordinates(Structure):
     @self_collision.setter
     def self_collision(self, value: bool) -> None:
         self._tune().self_collision = checks.flag(self, "self_collision", value)
+        self._engine().refilter()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from linkwork.errors import ModelError
@@ -26,6 +26,7 @@ from linkwork.model import checks
 from linkwork.model.articulation import links as in_tree
 from linkwork.model.bodies import mass as masses
 from linkwork.model.bodies.shapes import Shape, checked_shapes
+from linkwork.model.collision.table import cores_of
 from linkwork.model.frames import frame_in, make, put_frame, relative
 from linkwork.model.handles import Handle
 from linkwork.model.pose import (
@@ -40,6 +41,7 @@ from linkwork.model.pose import (
 
 if TYPE_CHECKING:
     from linkwork.model.joints.joint import Joint
+    from linkwork.model.world import World
 
 S = TypeVar("S", bound=Shape)
 
@@ -109,11 +111,14 @@ class Body(Handle):
         stated, record = self._stated._replace(**changes), self._record()
         dynamic = (kind or record.kind) == BodyKind.DYNAMIC
         properties = masses.resolve(self, stated, dynamic)
+        cores_of(self, stated.shapes, kind or record.kind)
         if properties.principal != frame_in(record.principal):
             put_state(record, properties.principal, self._frame(), self._twist())
         record = self._engine().edit_body(self._row)
         record.mass, record.moments, record.principal = properties
         self._stated = stated
+        if kind is None:
+            self._world._colliders.update(self)
         self._world._articulations.note_mass(self, dynamic and not properties.mass)
 
     @property
@@ -252,6 +257,20 @@ class Body(Handle):
         return shape
 
     @property
+    def passes_through(self) -> tuple[Body, ...]:
+        """The bodies that it never collides with, whatever their shapes say. It holds both ways."""
+        self._engine()
+        return tuple(self._world._colliders.exclusions(self))
+
+    @passes_through.setter
+    def passes_through(self, value: Body | Iterable[Body]) -> None:
+        self._engine()
+        others = checked_bodies(self, "passes_through", value, self._world)
+        if self in others:
+            raise ModelError(f"{self}: its own shapes never collide. Give only other bodies.")
+        self._world._colliders.set_exclusions(self, others)
+
+    @property
     def com_position(self) -> Array:
         """Of the mass centre [m]."""
         return copied(self._read().com_position)
@@ -371,3 +390,14 @@ def checked_body(who: object, name: str, value: Any) -> Body:
     if value._row < 0:
         raise ModelError(f"{who}: its {name}, {value}, was removed from its world.")
     return value
+
+
+def checked_bodies(who: object, name: str, value: Any, world: World) -> list[Body]:
+    """One body of this world, or any number of them."""
+    if isinstance(value, Body | str) or not isinstance(value, Iterable):
+        value = (value,)
+    bodies = [checked_body(who, name, body) for body in value]
+    for body in bodies:
+        if body._world is not world:
+            raise ModelError(f"{who}: {body} in its {name} is in another world. Leave it out.")
+    return bodies

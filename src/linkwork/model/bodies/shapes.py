@@ -1,4 +1,4 @@
-"""Shapes give a body its mass and its looks."""
+"""Shapes give a body its mass, its contacts and its looks."""
 
 import math
 import os
@@ -13,6 +13,8 @@ import numpy as np
 
 from linkwork.errors import ModelError
 from linkwork.kernels.algebra.vectors import ONES, ZERO, Mat3, Vec3
+from linkwork.kernels.engine import cores
+from linkwork.kernels.engine.cores import Core
 from linkwork.model import checks
 from linkwork.model.pose import Array, Pose, Vector, checked_frame, frozen
 
@@ -73,13 +75,20 @@ def _bits(who: object, name: str, value: Any) -> int:
     return checks.whole(who, name, value, 0, ALL_GROUPS)
 
 
+def _condim(who: object, name: str, value: Any) -> int:
+    if checks.whole(who, name, value) not in (1, 3):
+        raise checks.refusal(who, name, "1 for no friction, or 3", value)
+    return int(value)
+
+
 @dataclass(frozen=True, eq=False)
 class Shape(ABC):
     """What every shape takes. A shape cannot be changed, so bodies may share one.
 
     `pose` places it in body axes, and `density` is in kg/m^3. `friction`, `restitution`,
     `collide`, and the bit sets `group` and `mask` describe its contacts; `color` and `opacity`
-    its looks.
+    its looks. Two shapes that both have a `condim`, as those from MJCF do, follow MuJoCo's rules
+    for `group`, `mask`, `friction` and `priority`.
     """
 
     _: KW_ONLY
@@ -90,6 +99,8 @@ class Shape(ABC):
     collide: bool = True
     group: int = 1
     mask: int = ALL_GROUPS
+    condim: int | None = None
+    priority: int = 0
     color: str | Sequence[float] | None = None
     opacity: float = 1.0
 
@@ -97,6 +108,9 @@ class Shape(ABC):
         for name, default, check in _COMMON:
             if getattr(self, name) is not default:
                 self._check(check, name)
+        if self.priority and self.condim is None:
+            remedy = "It ranks shapes that follow MuJoCo's rules, so give a condim too."
+            raise checks.refusal(type(self).__name__, "priority", "0", self.priority, remedy)
 
     def _check(self, check: checks.Check[Any], *names: str) -> None:
         for name in names:
@@ -105,6 +119,21 @@ class Shape(ABC):
     @property
     @abstractmethod
     def _solid(self) -> Solid: ...
+
+    def _make_core(self) -> Core:
+        raise ModelError(f"{type(self).__name__} has no form to collide. Give it collide=False.")
+
+    @cached_property
+    def _core(self) -> Core:
+        return self._make_core()
+
+    def _core_on(self, static: bool) -> Core:
+        """What it collides as, on a body that is static or not."""
+        return self._core
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without what is cached, which holds addresses."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
 
 _CHECKS: dict[str, checks.Check[Any]] = {
@@ -115,6 +144,8 @@ _CHECKS: dict[str, checks.Check[Any]] = {
     "collide": checks.flag,
     "group": _bits,
     "mask": _bits,
+    "condim": _condim,
+    "priority": lambda who, name, value: checks.whole(who, name, value, -(2**31), 2**31),
     "color": _color,
     "opacity": _fraction,
 }
@@ -136,6 +167,9 @@ class Sphere(Shape):
         r = self.radius
         return Solid(4 / 3 * math.pi * r * r * r, ZERO, ONES * (0.4 * r * r))
 
+    def _make_core(self) -> Core:
+        return cores.capsule(self.radius, 0.0)
+
 
 @dataclass(frozen=True, eq=False)
 class Box(Shape):
@@ -152,6 +186,9 @@ class Box(Shape):
     def _solid(self) -> Solid:
         x, y, z = checks.numbers(self.size)
         return Solid(x * y * z, ZERO, Vec3(y * y + z * z, x * x + z * z, x * x + y * y) / 12)
+
+    def _make_core(self) -> Core:
+        return cores.box(Vec3(*checks.numbers(self.size)) / 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -170,6 +207,9 @@ class Cylinder(Shape):
         r2, h = self.radius * self.radius, self.length
         across = (3 * r2 + h * h) / 12
         return Solid(math.pi * r2 * h, ZERO, Vec3(across, across, r2 / 2))
+
+    def _make_core(self) -> Core:
+        return cores.cylinder(self.radius, self.length / 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -194,6 +234,9 @@ class Capsule(Shape):
         along = (tube / 2 + 0.4 * caps) * r * r
         return Solid(math.pi * r * r * (h + 4 / 3 * r), ZERO, Vec3(across, across, along))
 
+    def _make_core(self) -> Core:
+        return cores.capsule(self.radius, self.length / 2)
+
 
 @dataclass(frozen=True, eq=False)
 class Plane(Shape):
@@ -202,6 +245,9 @@ class Plane(Shape):
     @property
     def _solid(self) -> Solid:
         return Solid(0.0, ZERO, ZERO)
+
+    def _make_core(self) -> Core:
+        return cores.plane()
 
 
 @dataclass(frozen=True, eq=False)
@@ -222,12 +268,16 @@ class ConvexHull(Shape):
     def _solid(self) -> Solid:
         return _hull("ConvexHull", np.asarray(self.points))
 
+    def _make_core(self) -> Core:
+        return cores.hull(np.asarray(self.points), self._solid.centre)
+
 
 @dataclass(frozen=True, eq=False)
 class Mesh(Shape):
     """The triangles in a file that trimesh reads, times `scale`: one number, or one for each axis.
 
-    On a dynamic body it counts as its convex hull. The file is read when its mass is needed.
+    On a static body it collides as its triangles, and otherwise counts as its convex hull. The
+    file is read when a body needs its mass or its contacts.
     """
 
     path: str | os.PathLike[str]
@@ -248,8 +298,27 @@ class Mesh(Shape):
         object.__setattr__(self, "scale", tuple(scale))
 
     @cached_property
+    def _triangles(self) -> tuple[Array, Any]:
+        vertices, faces = read_triangles(self.path)
+        return vertices * self.scale, faces
+
+    @cached_property
     def _solid(self) -> Solid:
-        return _hull(f"Mesh {str(self.path)!r}", read_triangles(self.path)[0] * self.scale)
+        return _hull(f"Mesh {str(self.path)!r}", self._triangles[0])
+
+    def _make_core(self) -> Core:
+        return cores.hull(self._triangles[0], self._solid.centre)
+
+    @cached_property
+    def _surface(self) -> Core:
+        points, faces = cores.sound_triangles(*self._triangles)
+        if not len(faces):
+            who = f"Mesh {str(self.path)!r}"
+            raise ModelError(f"{who} has no triangle with an area. Check the file.")
+        return cores.mesh(points, faces)
+
+    def _core_on(self, static: bool) -> Core:
+        return self._surface if static and self.condim is None else self._core
 
 
 def read_triangles(path: str | os.PathLike[str]) -> tuple[Array, Any]:
@@ -262,8 +331,12 @@ def read_triangles(path: str | os.PathLike[str]) -> tuple[Array, Any]:
         vertices, faces = np.asarray(mesh.vertices), np.asarray(mesh.faces)
     except Exception as error:  # each of trimesh's readers fails in its own way
         raise ModelError(f"{who} cannot be read: {error}") from error
-    if len(vertices) < 4 or not np.isfinite(vertices).all():
-        raise ModelError(f"{who} holds no solid. Check the file, or state the body's inertia.")
+    if not len(faces):
+        raise ModelError(f"{who} is empty: it holds no solid and no surface. Check the file.")
+    if not np.isfinite(vertices).all():
+        raise ModelError(f"{who} has a vertex that is not finite. Check the file.")
+    if faces.min() < 0 or faces.max() >= len(vertices):
+        raise ModelError(f"{who} has a face with a vertex that it lacks. Check the file.")
     return vertices, faces
 
 

@@ -12,6 +12,7 @@ from linkwork.kernels.algebra.vectors import ZERO, Vec3
 from linkwork.kernels.records.world import BodyKind
 from linkwork.model.bodies.body import Body, check_motion, put_state
 from linkwork.model.bodies.mass import NO_MASS, Stated, resolve
+from linkwork.model.collision.table import cores_of
 from linkwork.model.frames import put_frame
 from linkwork.model.handles import UNADDED, Registry
 from linkwork.model.joints.connection import Connection
@@ -47,6 +48,8 @@ class BodyTable:
             check_motion(body, kind, twist)
         if kind != self._last[0] or stated != self._last[1]:  # a run of like bodies shares these
             self._last = (kind, stated, resolve(body, stated, kind == BodyKind.DYNAMIC))
+        if stated.shapes:
+            cores_of(body, stated.shapes, kind)
         _, body._stated, (mass, moments, principal) = self._last
         body._row = row = self._engine.add_body()
         record = self._engine.relink_body(row)
@@ -62,9 +65,11 @@ class BodyTable:
             self._world._articulations.note_mass(body, True)
         if stated.shapes:
             self.note_shapes(body)
+            self._world._colliders.update(body)
         return body
 
     def remove(self, body: Body) -> None:
+        self._world._colliders.remove(body)
         self._engine.remove_body(body._row)
         self._by_row[body._row] = None
         self.colliding.discard(body)
@@ -79,6 +84,7 @@ class BodyTable:
         record.kind, record.applied = kind, (ZERO, ZERO)
         if kind == BodyKind.STATIC:
             record.twist = STILL
+        self._world._colliders.update(body)
         for link in body._links:
             if isinstance(link, Connection):
                 link._relink()

@@ -61,7 +61,7 @@ class ColliderTable:
         self._rules_on: dict[Body, list[Rule]] = {}
 
     def update(self, body: Body) -> None:
-        """After its shapes, its kind or its mass centre changed. What is as before keeps its row."""
+        """After its shapes, its kind or its mass centre changed. Like shapes keep their rows."""
         record, stale = body._record(), self._rows.get(body, [])
         if not stale and not body._stated.shapes:
             return

@@ -67,7 +67,6 @@ class Extras:
 
     softness: Softness | None = None
     limit_softness: Softness | None = None
-    collide: bool = False
     drives: dict[int, Actuator] = field(default_factory=dict)
     couplings: list[Coupling] = field(default_factory=list)  # that tap this joint
 
@@ -133,7 +132,7 @@ class Joint(Connection):
     def _begin(self, parent: Body, child: Body, options: dict[str, Any]) -> Any:
         self._extras, self._reduced = _NO_EXTRAS, False
         record = Connection._begin(self, parent, child, options)
-        record.fixed, record.radial = self._FIXED, self._RADIAL
+        record.fixed, record.radial, record.shields = self._FIXED, self._RADIAL, True
         return record
 
     def _build(self, parent: Body, child: Body, options: Any) -> None:
@@ -312,13 +311,13 @@ class Joint(Connection):
     @property
     def collide(self) -> bool:
         """Whether the shapes of parent and child may collide."""
-        self._check_present()
-        return self._extras.collide
+        return not self._record().shields
 
     @collide.setter
     def collide(self, value: bool) -> None:
         if checks.flag(self, "collide", value) != self.collide:
-            self._own_extras().collide = bool(value)
+            self._tune().shields = not value
+            self._world._engine.refilter()
 
     @property
     def reduced(self) -> bool:
