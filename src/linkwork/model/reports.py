@@ -37,6 +37,15 @@ _FAILURES = {
         "{} cannot be held within its tolerance. Raise the tolerance, or correct the joints that "
         "keep it from closing."
     ),
+    Failure.OPEN_JOINT: (
+        "{} cannot be closed. Check the lengths, anchors and limits around its loop, or give a "
+        "joint there a softness."
+    ),
+    Failure.LOCKED: (
+        "the motion of {} locks the mechanism: the joints, limits and other motions do not let it "
+        "go on. Keep it within the mechanism's reach, and prescribe no more motions than there "
+        "are freedoms."
+    ),
     Failure.FORMULA: "the motion of {} has no finite value. Correct its formula.",
     Failure.LAW: "the formula of {} has no finite value. Correct it.",
     Failure.MOTION_PAST_LIMIT: "the motion of {} runs past a limit. Change one of the two.",

@@ -13,7 +13,7 @@ from linkwork.kernels.formulas.jets import constant
 from linkwork.kernels.jit.declare import inline, kernel, run
 from linkwork.kernels.joints.gains import substep_wish
 from linkwork.kernels.joints.laws import pose_row
-from linkwork.kernels.joints.terms import is_implicit, passive_line
+from linkwork.kernels.joints.terms import is_implicit, outlook_line, passive_line
 from linkwork.kernels.records.formula import Signal, Trial
 from linkwork.kernels.records.island import (
     NO_BLOCK,
@@ -53,7 +53,7 @@ def _finite(island: Island, signal: Signal, force: float) -> float:
     if math.isfinite(force):
         return force
     stepping = island.task != Task.GAINS and island.mode != Mode.ACCELERATION
-    if stepping or island.task == Task.EXERT:
+    if stepping or island.staged or island.task == Task.EXERT:
         island.failure, island.culprit = Failure.LAW, signal.joint
     return 0.0
 
@@ -134,6 +134,10 @@ def _shape(island: Island, law: Law, signal: Signal) -> None:
         _shape_drift(island, law, signal)
     elif island.mode == Mode.VELOCITY and island.h > 0.0:
         _shape_kick(island, law, signal)
+    elif island.mode == Mode.ACCELERATION and law.outlook.span > 0.0:
+        _measure(island, law, signal, 0.0, False)
+        offset, slope = outlook_line(law, law.force, law.slopes)
+        law.line = Line(offset, slope)
     elif island.mode == Mode.ACCELERATION:
         law.line = Line(_force(island, signal, 0.0, False), 0.0)
 

@@ -3,21 +3,16 @@
 The impulses of a substep are only first-order estimates of the forces; these are exact.
 """
 
-from linkwork.kernels.algebra.rotations import Track, Twist
+from linkwork.kernels.algebra.rotations import Twist
 from linkwork.kernels.algebra.vectors import ZERO, cross
 from linkwork.kernels.islands.flight import recall, remember
-from linkwork.kernels.jit.declare import inline, kernel, part, run
-from linkwork.kernels.joints.blocks import measure_rates, solved_part, update_spins
-from linkwork.kernels.joints.mounts import Pair, curvature, present_mounts
+from linkwork.kernels.jit.declare import kernel, part, run
+from linkwork.kernels.joints.blocks import measure_rates, update_spins
+from linkwork.kernels.joints.curvature import block_curvature
 from linkwork.kernels.joints.tasks import tell_trees
-from linkwork.kernels.records.island import Island, Mode, Node, TreeTask
+from linkwork.kernels.records.island import Island, Mode, TreeTask
 
 SLACK = 100.0  # tolerances per second squared, by which an acceleration may be off its piece
-
-
-@inline
-def _track(node: Node) -> Track:
-    return Track(node.pose, Twist(node.velocity, node.spin))
 
 
 @kernel
@@ -41,9 +36,7 @@ def accelerate(island: Island) -> None:
     for rows in island.rows:
         rows.kept_bias, rows.bias = rows.bias, ZERO
     for block in island.blocks:
-        frames = present_mounts(world, world.joints[block.source], block.chart)
-        bodies = Pair(_track(nodes[block.a]), _track(nodes[block.b]))
-        island.rows[block.slot].bias += solved_part(block, curvature(block.chart, bodies, frames))
+        island.rows[block.slot].bias += block_curvature(island, block)
     # m a = f and I w' = torque - w x L, with `momentum` standing for I w'.
     if len(island.stands) > 0:
         _start_trees(island)

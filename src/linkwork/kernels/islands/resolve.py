@@ -155,7 +155,7 @@ def _passes(island: Island) -> int:
     and of the rounding that thin bodies magnify."""
     if len(island.rows) == 0:
         return 1
-    if island.mode == Mode.ACCELERATION:
+    if island.mode == Mode.ACCELERATION and not island.staged:
         return 5 if island.looped else 3
     return 2 if (island.looped or island.thin) and island.mode != Mode.PROBE else 1
 
@@ -272,7 +272,8 @@ def resolve(island: Island) -> None:
     if island.looped and island.mode == Mode.VELOCITY and island.sweep == 0:
         island.straining = _is_straining(island)
     if island.looped and island.mode == Mode.ACCELERATION:
-        _drop_self_stress(island, 3)
+        if not island.staged or _is_still_growing(island):
+            _drop_self_stress(island, 1 if island.staged else 3)
     elif island.looped and island.mode <= Mode.VELOCITY and _is_still_growing(island):
         _drop_self_stress(island, 1)
     if island.mode == Mode.ACCELERATION or (island.converged and island.mode != Mode.PROBE):

@@ -231,6 +231,6 @@ def laws(island: Island) -> None:
                 if (surprise - SURPRISE * change) * law.scale > island.slack:
                     island.sweeps = 2
             law.guess = law.rate
-    elif island.mode == Mode.ACCELERATION:
+    elif island.mode == Mode.ACCELERATION and not island.staged:
         for law in island.laws:
             _note_forces(island, law)

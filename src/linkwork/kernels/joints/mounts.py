@@ -86,7 +86,7 @@ def last_angles(joint: Joint) -> Vec3:
 
 
 @kernel
-def _sweep(start: Frame, end: Frame, dt: float, ahead: float) -> Track:
+def sweep(start: Frame, end: Frame, dt: float, ahead: float) -> Track:
     """A frame that gets from `start` to `end` in `dt`, when it has `ahead` to go."""
     turn = logarithm(end.orientation @ conjugate(start.orientation))
     twist = Twist((end.position - start.position) / dt, turn / dt)
@@ -103,7 +103,7 @@ def mounts(world: World, joint: Joint, chart: int, dt: float, ahead: float) -> P
     a, b = from_a @ joint.parent_frame @ order, from_b @ joint.child_frame @ order
     if dt > 0.0:
         start_a, start_b = from_a @ joint.parent_start @ order, from_b @ joint.child_start @ order
-        return Pair(_sweep(start_a, a, dt, ahead), _sweep(start_b, b, dt, ahead))
+        return Pair(sweep(start_a, a, dt, ahead), sweep(start_b, b, dt, ahead))
     return Pair(Track(a, STILL), Track(b, STILL))
 
 

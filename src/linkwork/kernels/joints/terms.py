@@ -44,6 +44,14 @@ def is_implicit(island: Island, law: Law) -> bool:
 
 
 @inline
+def outlook_line(law: Law, force: float, gains: Gains) -> tuple[float, float]:
+    """A force that falls by these gains from the present state on, over the acceleration."""
+    shift, slip, reach, span, _, _ = law.outlook
+    stiffness, damping = gains
+    return force - stiffness * shift - damping * slip, stiffness * reach + damping * span
+
+
+@inline
 def _line(
     island: Island, law: Law, gains: Gains, target: tuple[float, float], implicit: bool
 ) -> tuple[float, float]:
@@ -59,7 +67,7 @@ def _line(
     position, velocity = target
     force = gains.stiffness * (position - law.position) + gains.damping * velocity
     if island.mode == Mode.ACCELERATION:
-        return force - gains.damping * law.velocity, 0.0
+        return outlook_line(law, force - gains.damping * law.velocity, gains)
     ahead = gains.stiffness * island.h if implicit else 0.0
     slope = gains.damping + ahead
     if island.mode == Mode.VELOCITY:
@@ -75,9 +83,9 @@ def reach(island: Island, law: Law) -> float:
 
 
 @inline
-def _is_at(island: Island, law: Law, velocity: float) -> bool:
-    still = reach(island, law) * STILL + AT_REST * abs(velocity)
-    return abs(law.velocity - velocity) <= still
+def stillness(island: Island, law: Law, speed: float) -> float:
+    """How close to a speed counts as at it."""
+    return reach(island, law) * STILL + AT_REST * abs(speed)
 
 
 @kernel
@@ -89,9 +97,12 @@ def _add_speed(
     if island.mode != Mode.ACCELERATION:
         add_step(law.curve, role, allowed(law.curve, speed), least, most)
         return
-    force = most if law.velocity < speed else least
-    if _is_at(island, law, speed) or math.isinf(force):
-        add_step(law.curve, role, 0.0, least, most)
+    outlook = law.outlook
+    short = speed - (law.velocity - outlook.gain)
+    force = most if short > 0.0 else least
+    if abs(short) <= stillness(island, law, speed) or math.isinf(force):
+        at = (speed - law.velocity - outlook.slip) / outlook.span if outlook.span > 0.0 else 0.0
+        add_step(law.curve, role, allowed(law.curve, at), least, most)
     else:
         add_ramp(law.curve, role, (force, 0.0), least, most)
 
@@ -102,7 +113,7 @@ def _add_stop(island: Island, law: Law, limit: float, side: float) -> None:
     least, most = (0.0, math.inf) if side > 0.0 else (-math.inf, 0.0)
     error, mode = limit - law.position, island.mode
     if law.stop.stiffness + law.stop.damping > 0.0:
-        inside = error * side > 0.0
+        inside = (error + law.outlook.travel) * side > 0.0
         if mode == Mode.POSITION or (inside and mode != Mode.ASSEMBLY):
             gains = Gains(law.stop.stiffness, law.stop.damping if inside else 0.0)
             add_ramp(
@@ -115,7 +126,7 @@ def _add_stop(island: Island, law: Law, limit: float, side: float) -> None:
     elif mode == Mode.POSITION:  # a stop that is already passed only keeps it from getting worse
         allowance = min(error * side, reach(island, law))
         add_step(law.curve, Part.LIMIT, allowance * side / island.h, least, most)
-    elif error * side > -reach(island, law):
+    elif (error + law.outlook.travel) * side > -reach(island, law):
         _add_speed(island, law, Part.LIMIT, 0.0, (least, most))
 
 
@@ -203,7 +214,7 @@ def open_piece(island: Island, law: Law) -> Piece:
 
 
 @inline
-def _is_at_pole(island: Island, law: Law) -> bool:
+def is_at_pole(island: Island, law: Law) -> bool:
     """Swing and twist mean nothing once a ball is turned right over, so their options let go."""
     if law.block == NO_BLOCK:
         return False
@@ -217,7 +228,7 @@ def build_curve(island: Island, law: Law) -> None:
     """Rigid terms that meet at one rate share its impulse in the order they are added here."""
     axis = island.world.axes[law.axis]
     law.curve.count = 0
-    if _is_at_pole(island, law):
+    if is_at_pole(island, law):
         return
     scripted = axis.drive == DriveKind.MOTION
     if not scripted or law.stop.stiffness + law.stop.damping > 0.0:

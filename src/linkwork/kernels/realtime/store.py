@@ -19,7 +19,7 @@ def _store_bodies(island: Island) -> None:
         body = island.world.bodies[node.body]
         body.pose, body.twist = node.pose, Twist(node.velocity, node.spin)
         body.mode, body.pace = node.mode, island.pace
-        if island.dt > 0.0:
+        if island.dt > 0.0 and not island.staged:
             body.applied = Wrench(ZERO, ZERO)
 
 
@@ -39,13 +39,11 @@ def _is_beyond(impulse: Vec3, most: float) -> bool:
     return most < math.inf and norm(impulse) > most
 
 
-@kernel
-def store(island: Island) -> bool:
-    """Gives whether any joint has news."""
-    world, news = island.world, 0
+@inline
+def store_state(island: Island) -> None:
+    """The impulses are added to those that the joints have."""
+    world = island.world
     _store_bodies(island)
-    for index in island.joints:
-        world.joints[index].impulse = Wrench(ZERO, ZERO)
     tell_trees(island, TreeTask.STORE)
     if island.keeper != 0:
         world.bodies[island.keeper].pace = island.pace
@@ -75,6 +73,15 @@ def store(island: Island) -> bool:
         if law.closed:
             world.joints[axis.joint].news |= News.ASSEMBLED
         law.closed = False
+
+
+@kernel
+def store(island: Island) -> bool:
+    """Gives whether any joint has news."""
+    world, news = island.world, 0
+    for index in island.joints:
+        world.joints[index].impulse = Wrench(ZERO, ZERO)
+    store_state(island)
     if island.pace.soft and not island.was_soft:
         _name_softened(island)
     for index in island.joints:

@@ -204,6 +204,19 @@ class Line(NamedTuple):
     slope: float
 
 
+class Outlook(NamedTuple):
+    """Makes a law implicit in its acceleration a: its force is then that at the position
+    `position + shift + reach * a` and the rate `velocity + slip + span * a`. Whether it is at a
+    stop, and which way it slides, stay as the step began: `travel` and `gain` ago."""
+
+    shift: float
+    slip: float
+    reach: float
+    span: float
+    travel: float
+    gain: float
+
+
 MOST_TERMS = 7
 
 
@@ -247,6 +260,7 @@ class Law:
     at_limit: bool
     closed: bool  # as on a `Block`
     arrived: bool  # it came to a stop during this step
+    outlook: Outlook  # all zero, unless the island is `staged`
     curve: Curve
 
 
@@ -330,6 +344,9 @@ class Failure(IntEnum):
     MOTION_PAST_LIMIT = 6
     MOTIONS_CONTRADICT = 7
     LAW = 8  # the formula of a force has no finite value
+    OPEN_JOINT = 9  # joints cannot close, and may not give way
+    LOCKED = 10  # a motion asks for a pose that the joints do not allow
+    RUNAWAY = 11  # there is no equilibrium
 
 
 class End(NamedTuple):
@@ -416,6 +433,7 @@ class Island:
     gyroscopic: bool  # a tree has a rotor whose own spin is not followed
     tree_spin: float
     tree_activity: float  # grows with the trees' speeds and accelerations
+    staged: bool  # `Precise` is within a step, and its states are only tried
     sliver: bool  # this substep is too short to learn anything from
     sweeps: int  # how often the velocity stage is solved: dampers and stiff springs may need two
     sweep: int

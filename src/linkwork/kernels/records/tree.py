@@ -152,6 +152,7 @@ class Dof:
     carried: float  # and what the parent's change took off its own
 
     kept: Memory  # state, like q and qd
+    alpha_lag: float  # state too, as `Body.lag`
     kept_inertia: float  # along the axis, as of the last edit
     kept_mobility: float  # and its diagonal of M^-1, or 0 if the tree is too large to find that
     memory: Memory  # the stepper's working copy, as are the rest

@@ -52,6 +52,7 @@ class Body:
     moved: int  # the tick of the last edit that the joints have to catch up with
     pace: Pace
     mode: Twist  # this body's part of its island's stiffest motion, as last estimated
+    lag: Twist  # what generalized-alpha's own acceleration exceeds the true one by
     acceleration: Twist  # a reading
 
 
@@ -200,6 +201,7 @@ class Axis:
     lively: bool  # a force element: its vibration is worth many substeps
 
     at_limit: bool  # as of the last step
+    lag: float  # as on a `Body`
     drive_force: float  # a reading, as are the rest
     limit_force: float
     friction_force: float
@@ -245,5 +247,8 @@ class World:
     time_error: float  # what rounding has dropped from `time`
     steps: int  # how many were taken
     dt: float  # the length of the last
+    stride: float  # the length that `Precise` plans for its next inner step, or 0
+    last_stride: float  # and that of its last
+    left: float  # of a step that `Precise` is in the middle of
     tick: int  # rises whenever the joints have caught up with all edits
     revision: int  # rises with every edit and step; readings are good for one revision

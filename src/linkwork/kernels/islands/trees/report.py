@@ -96,8 +96,9 @@ def store_tree(island: Island, stand: Stand) -> None:
             if brittle:
                 pivot = (link.pivot + _joint_point(island, link.joint)) * 0.5
                 torque = link.wrench.torque + cross(link.middle - pivot, force)
-            world.joints[link.joint].impulse = Wrench(force * sign, torque * sign)
-        if stand.loaded and island.dt > 0.0:
+            joint = world.joints[link.joint]
+            joint.impulse = plus_wrench(joint.impulse, Wrench(force * sign, torque * sign), ZERO)
+        if stand.loaded and island.dt > 0.0 and not island.staged:
             world.bodies[link.body].applied = NO_WRENCH
     links[0].wrench = NO_WRENCH
     for dof in tree.dofs:
