@@ -240,11 +240,13 @@ def _drop_self_stress(island: Island, passes: int) -> None:
 @kernel
 def _is_straining(island: Island) -> bool:
     """Whether the second of two corrections c1 and c2 still moved much: c2' A c2 = e c2' (c1 - c2)
-    against c1' (A + e) c1. It does when A's least eigenvalue is about the regularisation e."""
-    moved = 0.0
+    against c1' (A + e) c1. It does when A's least eigenvalue is about the regularisation e.
+    Impulses that cancel, as a stalled motor's and a weld's do, are weighed by e instead."""
+    moved, work = 0.0, island.work
     for rows in island.rows:
         moved += rows.added * dot(rows.correction, rows.impulse - rows.correction * 2.0)
-    return moved > STRAINING * island.work
+        work += rows.added * dot(rows.impulse, rows.impulse)
+    return moved > STRAINING * work
 
 
 @inline
