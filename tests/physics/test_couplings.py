@@ -102,4 +102,5 @@ def test_a_soft_coupling_is_a_torsion_spring(space):
     first, second = space.wheel(1.0, speed=1.0), space.wheel(1.0)
     space.tie(lw.Coupling, first, second, softness=lw.Softness(stiffness=8.0))
     t, twist = space.trace(5.0, lambda: first.position - second.position)
-    assert period(t, twist) == pytest.approx(math.tau / 4, rel=(4 * space.dt) ** 2 / 12)
+    lag = 1 / 4 if space.reduced else 1 / 12  # on links a spring is implicit, and lags by 5 / 24
+    assert period(t, twist) == pytest.approx(math.tau / 4, rel=lag * (4 * space.dt) ** 2)

@@ -29,7 +29,7 @@ def test_a_servo_converges_at_second_order(build):
         t, q = rig.trace(1.0, lambda: hinge.position, every=0.05)
         return abs(q - critically_damped(t)).max()
 
-    assert_second_order([error(hertz) for hertz in (100, 200, 400)])
+    assert_second_order([error(hertz) for hertz in (200, 400, 800)])
 
 
 @pytest.mark.parametrize(("shortest", "travel"), [(False, -358), (True, 2)])

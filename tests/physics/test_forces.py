@@ -103,7 +103,8 @@ def test_a_torsion_spring_counts_its_turns(space):
     spring = space.force(lw.TorsionSpring, space.ground, hinge.child, stiffness=8.0, angle=10.0)
     t, reads = space.trace(4.0, lambda: (spring.angle, spring.torque, space.world.energy))
     second_order = (2 * space.dt) ** 2
-    assert reads[:, 0] / 10 == near(1 - np.cos(2 * t), second_order)
+    lag = 8 * 5 / 24 if space.reduced else 1  # on a link a spring is implicit; the run is 8 rad
+    assert reads[:, 0] / 10 == near(1 - np.cos(2 * t), lag * second_order)
     assert reads[:, 1] == near(8 * (10 - reads[:, 0]), 1e-9)
     assert abs(reads[:, 2] / 400 - 1).max() < second_order
 

@@ -38,8 +38,9 @@ def test_a_kind_yields_along_its_free_directions_and_carries_the_rest(space, kin
     assert (*reaction.local_force, *reaction.local_torque) == near(-load * ~free, 1e-9)
 
 
-def assert_workless(rig, add, kind, **options):
-    """Between two tumbling bodies it keeps the gap, both momenta and the energy."""
+def assert_workless(rig, add, kind, spin=2.0, **options):
+    """Between two tumbling bodies it keeps the gap and both momenta, and the energy to
+    (h * spin)^2."""
     a = rig.block(inertia=(0.1, 0.2, 0.25), angular_velocity=(1, -0.5, 0.8))
     b = rig.block((0.6, 0.2, -0.1), 2.0, (0.3, 0.2, 0.15), velocity=(0.1, 0.3, -0.2))
     joint = add(kind, a, b, at=(0.3, 0, 0.1), orientation=FRAME, **options)
@@ -47,14 +48,16 @@ def assert_workless(rig, add, kind, **options):
     rig.step()
     energy = rig.world.energy
     _, reads = rig.trace(2.0, lambda: (rig.world.energy, joint.gap, joint.angle_gap), every=0.05)
-    assert abs(reads[:, 0] / energy - 1).max() < (2 * rig.dt) ** 2
+    assert abs(reads[:, 0] / energy - 1).max() < (spin * rig.dt) ** 2
     assert reads[:, 1:].max() < 1e-8
     assert rig.momentum() == near(momentum, 1e-9)
 
 
 @pytest.mark.parametrize("kind", FREE)
 def test_a_kind_does_no_work(space, kind):
-    assert_workless(space, space.join, kind)
+    # Slides that turn with a tumbling parent make straight flight a curve in their coordinates.
+    curved = space.reduced and "dx" in FREE[kind]
+    assert_workless(space, space.join, kind, spin=4.0 if curved else 2.0)
 
 
 @pytest.mark.parametrize("mask", range(64))

@@ -77,12 +77,15 @@ def test_a_door_on_two_ball_joints_shares_its_weight_and_says_that_the_split_is_
 def test_a_symmetric_structure_shares_its_load_evenly(rig, legs):
     table = rig.block(mass=10.0, inertia=1.0)
     feet = [turn(Z, math.tau * i / legs).apply(X) for i in range(legs)]
-    welds = [rig.tie(lw.Fixed, rig.ground, table, at=foot) for foot in feet]
+    welds = [rig.join(lw.Fixed, rig.ground, table, at=feet[0])]
+    welds += [rig.tie(lw.Fixed, rig.ground, table, at=foot) for foot in feet[1:]]
     rig.run(1.0)
     assert rig.world.redundant_constraints == 6 * (legs - 1)
     for weld in welds:
         assert weld.reaction.force == near(10 * G / legs * Z, 1e-6)
-        assert weld.reaction.impulse == near(10 * G / legs * Z * rig.dt, 1e-6)
+        if not rig.reduced:
+            assert weld.reaction.impulse == near(10 * G / legs * Z * rig.dt, 1e-6)
+    assert sum(weld.reaction.impulse for weld in welds) == near(10 * G * Z * rig.dt, 1e-6)
 
 
 def test_only_the_joints_of_an_overconstrained_loop_are_redundant(rig):

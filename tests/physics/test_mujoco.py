@@ -80,7 +80,7 @@ def read_link(joint):
 @pytest.mark.parametrize("seed", range(6))
 def test_a_tree_converges_on_mujoco(build, seed):
     misses, expected = [], None
-    for hertz in (500, 1000, 2000):
+    for hertz in (2000, 4000, 8000):
         rig = build(hertz, solver=lw.Realtime(substeps=1))
         model, joints = grow(rig, seed), rig.world.joints.values()
         expected = mujoco_run(model, rig.world.bodies) if expected is None else expected

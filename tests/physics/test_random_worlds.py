@@ -53,6 +53,9 @@ def test_a_passive_graph_with_stops_and_friction_never_gains_energy(rig, seed):
     for _ in range(6):
         if direction := editor.free_direction():
             direction.limits, direction.friction_force = (-0.4, 0.4), editor.size(0.01, 1)
+            swings = direction.joint.ax, direction.joint.ay
+            for swing in swings * (not any(swing.fixed for swing in swings)):
+                swing.limits = np.clip(swing.limits, -1.9, 1.9)  # a ball's stops end at its pole
     rig.step()
     _, reads = rig.trace(2.0, lambda: (rig.world.energy, rig.world.kinetic_energy))
     gained = reads[:, 0] - np.minimum.accumulate(reads[:, 0])

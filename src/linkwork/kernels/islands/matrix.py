@@ -14,10 +14,13 @@ from linkwork.kernels.algebra.vectors import (
 from linkwork.kernels.jit.declare import inline, kernel, part
 from linkwork.kernels.joints.blocks import jacobian, located, product, push, response
 from linkwork.kernels.joints.tasks import tell_trees
-from linkwork.kernels.records.island import NO_HUB, Island, Node, TreeTask
+from linkwork.kernels.records.island import NO_HUB, OPEN, Island, Node, TreeTask
 from linkwork.kernels.sparse.factor import clear, factor, solve
 
 SMALLEST = 1e-100  # keeps a row that no body can move from dividing by zero
+REPEATED = 100.0  # regularisations: a row with a smaller pivot repeats others
+WEAK = 1e-4  # of its diagonal: and one with a smaller pivot than this nearly does
+EVEN_INERTIA = 1e6  # times the island's, beside which the links' own no longer matter
 
 
 @inline
@@ -83,6 +86,32 @@ def factor_island(island: Island, regularisation: float) -> None:
     factor(system)
 
 
+@kernel
+def factor_geometry(island: Island, regularisation: float) -> None:
+    """Factor J J' for the rigid rows, with equal bodies, lest mass ratios pass for redundancy.
+    The island has to be shaped again."""
+    island.mass *= EVEN_INERTIA
+    turning = 1.0 / (island.mass * island.size**2)
+    for node in part(island.nodes, 0, island.dynamic):
+        node.inverse_mass, node.inverse_moments = 1.0 / island.mass, ONES * turning
+        node.mobility = IDENTITY * turning
+    tell_trees(island, TreeTask.EVEN_OUT)
+    for rows in island.rows:
+        rows.compliance = (ONES - rows.rigid) * OPEN
+    factor_island(island, regularisation)
+    island.mass, island.shaped = island.mass / EVEN_INERTIA, False
+
+
+@kernel
+def is_near_singular(island: Island) -> bool:
+    for rows in island.rows:
+        pivots = ONES / island.system.lines[rows.line].pivot.inverse
+        for lane in range(3):
+            if REPEATED * rows.added < pivots[lane] and pivots[lane] < WEAK * rows.response[lane]:
+                return True
+    return False
+
+
 @inline
 def pass_on(node: Node) -> None:
     """Add to a link's `load` what has pushed it from rest."""
@@ -119,15 +148,17 @@ def solve_rows(island: Island) -> None:
 
 
 @kernel
-def find_self_stress(island: Island, passes: int) -> None:
-    """Put the part of the rows' impulses that moves nothing into their lines' `x`.
-
-    For the regularisation e, (A + e)^-1 e keeps what A does not see and shrinks all else.
-    """
-    lines = island.system.lines
-    for rows in island.rows:
-        lines[rows.line].x = rows.impulse
+def keep_self_stress(island: Island, passes: int) -> None:
+    """For the regularisation e, (A + e)^-1 e keeps what A does not see and shrinks all else."""
     for _ in range(passes):
         for rows in island.rows:
-            lines[rows.line].x *= rows.added
+            island.system.lines[rows.line].x *= rows.added
         solve_rows(island)
+
+
+@kernel
+def find_self_stress(island: Island, passes: int) -> None:
+    """Put the part of the rows' impulses that moves nothing into their lines' `x`."""
+    for rows in island.rows:
+        island.system.lines[rows.line].x = rows.impulse
+    keep_self_stress(island, passes)

@@ -27,7 +27,17 @@ from linkwork.kernels.joints.charts import swing, twist
 from linkwork.kernels.joints.curves import allowed
 from linkwork.kernels.joints.gains import inertia
 from linkwork.kernels.joints.tasks import tell_laws
-from linkwork.kernels.records.island import Block, Chart, Failure, Gains, Group, Island, Mode, Rows, Task
+from linkwork.kernels.records.island import (
+    Block,
+    Chart,
+    Failure,
+    Gains,
+    Group,
+    Island,
+    Mode,
+    Rows,
+    Task,
+)
 from linkwork.kernels.records.mesh import Duty, Sweep, Weave
 from linkwork.kernels.records.world import DriveKind
 

@@ -6,6 +6,7 @@ from linkwork.kernels.islands.matrix import push_impulses
 from linkwork.kernels.jit.declare import kernel, part, run
 from linkwork.kernels.joints.charts import is_angular
 from linkwork.kernels.joints.tasks import tell_trees
+from linkwork.kernels.reads.share import share_load
 from linkwork.kernels.records.island import SOFT_FREQUENCY, Group, Island, TreeTask
 
 
@@ -24,6 +25,8 @@ def observe(island: Island) -> None:
         joint = world.joints[index]
         joint.reaction, joint.bearing_torque, joint.radial_force = Wrench(ZERO, ZERO), ZERO, 0.0
     if len(island.stands) > 0:
+        if island.looped and not island.pace.soft:
+            share_load(island)
         push_impulses(island)
         tell_trees(island, TreeTask.OBSERVE)
     for block in island.blocks:

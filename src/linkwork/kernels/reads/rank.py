@@ -1,30 +1,14 @@
 """The stage that finds which rigid rows repeat others, from the geometry alone."""
 
-from linkwork.kernels.algebra.vectors import IDENTITY, ONES, Vec3, dot, largest
-from linkwork.kernels.islands.matrix import factor_island, find_self_stress, push_lines
+from linkwork.kernels.algebra.vectors import ONES, Vec3, dot, largest
+from linkwork.kernels.islands.matrix import factor_geometry, find_self_stress, push_lines
 from linkwork.kernels.jit.declare import kernel, part, run
 from linkwork.kernels.joints.tasks import tell_trees
-from linkwork.kernels.records.island import OPEN, Island, TreeTask
+from linkwork.kernels.records.island import Island, TreeTask
 from linkwork.kernels.records.machine import Machine
 
 NULL_VALUE = 1e-10  # eigenvalues of J J' below this part of its diagonal count as zero
-EVEN_INERTIA = 1e6  # times the island's, beside which the links' own no longer matter
 INVOLVED = 1e-5  # of a unit self-stress
-
-
-@kernel
-def _factor_shifted(island: Island) -> None:
-    """Factor J J' - NULL_VALUE, with equal bodies, lest mass ratios pass for redundancy."""
-    island.mass *= EVEN_INERTIA
-    turning = 1.0 / (island.mass * island.size**2)
-    for node in part(island.nodes, 0, island.dynamic):
-        node.inverse_mass, node.inverse_moments = 1.0 / island.mass, ONES * turning
-        node.mobility = IDENTITY * turning
-    tell_trees(island, TreeTask.EVEN_OUT)
-    for rows in island.rows:
-        rows.compliance = (ONES - rows.rigid) * OPEN
-    factor_island(island, -NULL_VALUE)
-    island.shaped = False
 
 
 @kernel
@@ -72,7 +56,7 @@ def rank(machine: Machine) -> None:
                 for dof in tree.dofs:
                     island.constraints -= not dof.kinematic
             if island.looped:
-                _factor_shifted(island)
+                factor_geometry(island, -NULL_VALUE)
                 island.redundancy = _count_redundancy(island)
                 if island.redundancy > 0:
                     _mark_joints(island)

@@ -293,6 +293,7 @@ class TreeTask(IntEnum):
     EVEN_OUT = 27
     MARK = 28  # the joints that carry more than `amount`
     ADVANCE = 29  # along qd by `amount`
+    YIELD = 30  # move the nodes as if each joint gave way by its reaction
 
 
 class Stand:

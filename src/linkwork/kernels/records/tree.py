@@ -35,6 +35,7 @@ class Link:
 
     load: Wrench  # about the mass centre
     wrench: Wrench  # what the parent link applies to it, about the mass centre
+    yielded: Twist  # see `TreeTask.YIELD`
     middle: Vec3  # where its mass centre was halfway through the step
     pivot: Vec3  # where its joint was at the start
 

@@ -116,7 +116,7 @@ def link_acceleration(tree: Tree, link: Link) -> Twist:
 
 
 @inline
-def _between(tree: Tree, parent: Link, link: Link) -> Vec3:
+def between(tree: Tree, parent: Link, link: Link) -> Vec3:
     """From the parent's mass centre to the link's."""
     r = link_lever(tree, link) - link_lever(tree, parent)
     return r if link.segment == parent.segment else r + tree.segments[link.segment].offset
@@ -134,14 +134,20 @@ def transmit(tree: Tree, gravity: Vec3) -> None:
     for i in range(len(links) - 1, 0, -1):
         link = links[i]
         parent = links[link.parent]
-        parent.wrench = plus_wrench(parent.wrench, link.wrench, _between(tree, parent, link))
+        parent.wrench = plus_wrench(parent.wrench, link.wrench, between(tree, parent, link))
+
+
+@inline
+def joint_lever(tree: Tree, link: Link) -> Vec3:
+    """From the child point of a link's joint to the link's mass centre."""
+    lever = link_lever(tree, link)
+    if link.segment == tree.links[link.parent].segment:
+        lever -= reach(tree.segments[link.segment], link.anchor)
+    return lever
 
 
 @kernel
 def joint_reaction(tree: Tree, link: Link) -> Wrench:
     """What a link's joint applies to the joint's child, at its joint point, after `transmit`."""
-    lever = link_lever(tree, link)
-    if link.segment == tree.links[link.parent].segment:
-        lever -= reach(tree.segments[link.segment], link.anchor)
-    force, torque = plus_wrench(NO_WRENCH, link.wrench, lever)
+    force, torque = plus_wrench(NO_WRENCH, link.wrench, joint_lever(tree, link))
     return Wrench(-force, -torque) if link.reverse else Wrench(force, torque)

@@ -2,7 +2,7 @@
 
 import math
 
-from linkwork.kernels.algebra.rotations import Frame, Wrench, conjugate, rotate
+from linkwork.kernels.algebra.rotations import STILL, Frame, Twist, Wrench, conjugate, rotate
 from linkwork.kernels.algebra.vectors import ZERO, Vec3, cross, largest
 from linkwork.kernels.islands.flight import applied_load
 from linkwork.kernels.islands.trees.links import carried_links, nodes_of, tree_of
@@ -12,9 +12,16 @@ from linkwork.kernels.joints.charts import is_angular
 from linkwork.kernels.records.island import Island, Stand
 from linkwork.kernels.records.tree import Link, Tree
 from linkwork.kernels.records.world import Body
-from linkwork.kernels.trees.forces import balance, joint_reaction, link_acceleration, transmit
+from linkwork.kernels.trees.forces import (
+    balance,
+    between,
+    joint_lever,
+    joint_reaction,
+    link_acceleration,
+    transmit,
+)
 from linkwork.kernels.trees.kinematics import link_pose, link_twist
-from linkwork.kernels.trees.spatial import NO_WRENCH, plus_wrench
+from linkwork.kernels.trees.spatial import NO_WRENCH, plus_wrench, twist_at
 from linkwork.kernels.trees.state import commit
 
 
@@ -123,6 +130,24 @@ def observe_tree(island: Island, stand: Stand) -> None:
             joint = world.joints[link.joint]
             joint.reaction = joint_reaction(tree, link)
             joint.bearing_torque = joint.reaction.torque
+
+
+@kernel
+def yield_to_reactions(island: Island, stand: Stand) -> None:
+    """As `observe_tree`. The nodes' twists are the slopes of half the reactions' sum of squares
+    over their loads, with torques counted as forces at the island's size."""
+    tree = tree_of(island, stand)
+    _transmit(island, stand, tree, island.world.gravity)
+    tree.links[0].yielded = STILL
+    for link in carried_links(tree):
+        parent, lever = tree.links[link.parent], joint_lever(tree, link)
+        force, torque = plus_wrench(NO_WRENCH, link.wrench, lever)
+        own = twist_at(Twist(force, torque / island.size**2), lever) if link.joint else STILL
+        linear, angular = twist_at(parent.yielded, between(tree, parent, link))
+        link.yielded = Twist(linear - own.linear, angular - own.angular)
+    for node in nodes_of(island, stand):
+        node.velocity, node.spin = tree.links[node.link].yielded
+        node.load = NO_WRENCH
 
 
 @kernel

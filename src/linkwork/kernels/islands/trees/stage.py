@@ -18,7 +18,12 @@ from linkwork.kernels.islands.trees.links import (
     unpark,
 )
 from linkwork.kernels.islands.trees.probe import energy, keep_mode, seed, stiffen
-from linkwork.kernels.islands.trees.report import mark_stressed, observe_tree, store_tree
+from linkwork.kernels.islands.trees.report import (
+    mark_stressed,
+    observe_tree,
+    store_tree,
+    yield_to_reactions,
+)
 from linkwork.kernels.islands.trees.stride import (
     begin,
     drift,
@@ -92,6 +97,8 @@ def _seldom(island: Island, stand: Stand, task: int) -> None:
         keep_mode(tree, island.extent, island.amount)
     elif task == TreeTask.OBSERVE:
         observe_tree(island, stand)
+    elif task == TreeTask.YIELD:
+        yield_to_reactions(island, stand)
     elif task == TreeTask.EVEN_OUT:
         _even_out(island, stand)
     elif task == TreeTask.MARK:
