@@ -196,6 +196,8 @@ def test_run_takes_robot_files_and_says_what_it_ignored(linkwork):
 
     slider = '<body><joint name="j" type="slide"/><geom size="1"/></body>'
     key = '<keyframe><key name="up" qpos="5"/></keyframe>'
-    robots.write(Path("a.xml"), '<option timestep="0.02"/>', f"<worldbody>{slider}</worldbody>", key)
+    robots.write(
+        Path("a.xml"), '<option timestep="0.02"/>', f"<worldbody>{slider}</worldbody>", key
+    )
     assert linkwork("run", "a.xml", "--keyframe", "up", "--end-time", "1")[0] == 0
     assert column("m.csv", "j.dz.position") == pytest.approx(5 - 4.905 * np.linspace(0, 1, 51) ** 2)

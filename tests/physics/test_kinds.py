@@ -151,3 +151,15 @@ def test_a_bodys_origin_and_axes_are_only_a_description(build, hertz):
         rig.run(1.0)
     assert second.com_position == near(first.position, 1e-8)
     assert second.com_velocity == near(first.velocity, 1e-7)
+
+
+@pytest.mark.parametrize("heading", [0.0, 0.7, 2.0])
+def test_a_joint_that_fixes_only_its_twist_swings_through_half_turns(space, heading):
+    spin = 3.0 * np.array([np.cos(heading), np.sin(heading), 0.0])
+    body = space.block(inertia=(0.1, 0.12, 0.15), angular_velocity=spin)
+    joint = space.tie(lw.Generic, space.ground, body, fix=["az"])
+    energy = space.world.energy
+    _, reads = space.trace(10.0, lambda: (space.world.energy, attitude(body).as_quat()[2]))
+    assert abs(reads[:, 0] / energy - 1).max() < (3 * space.dt) ** 2
+    assert abs(reads[:, 1]).max() < 1e-9
+    assert np.isfinite(joint.reaction.torque).all()

@@ -15,7 +15,7 @@ COARSEST = {  # steps in the whole run
     "double_four_bar": 4000,
     "bricard": 2000,
     "dzhanibekov": 20000,
-    "cardan_joint": 1000,
+    "cardan_joint": 200,
     "flyball_governor": 5000,
     "andrews_squeezer": 2000,
 }
@@ -109,12 +109,6 @@ def test_the_reactions_converge_on_the_oracles_over_the_whole_motion(build, name
             for run in runs(build, name, 200, read)
         ]
     )
-    if name == "double_four_bar" and build().reduced:
-        # A substep ends 6e-5 rad from a flat pose, and rounding there shows in the next one.
-        flat = abs(np.array(states)[:, 1]) < 2e-3
-        assert np.count_nonzero(flat) == 1
-        assert misses[:, flat].max() < 0.1
-        misses = misses[:, ~flat]
     errors = misses.max(axis=1)
     assert_second_order(errors)
     assert errors[-1] < 1e-2

@@ -73,8 +73,8 @@ def test_a_span_that_is_too_short_hangs_and_warns_once(rig, kind, shortfall):
     assert sum(joint.gap for joint in joints) == near(shortfall, 0.02)
     assert -0.2 < joints[3].child.position[2] < 0
     assert rig.world.kinetic_energy < 1e-2 * 6 * G
-    posts = joints[0].reaction.force + joints[-1].reaction.force
-    assert posts[2] == pytest.approx(6 * G, rel=0.2)
+    _, posts = rig.trace(4.0, lambda: joints[0].reaction.force + joints[-1].reaction.force)
+    assert posts[:, 2].mean() == pytest.approx(6 * G, rel=0.03)  # it still rings like a string
 
 
 def test_joints_that_gave_way_are_rigid_again_once_they_can_close(rig):

@@ -30,8 +30,8 @@ _MODULES = {
     "evaluate": "formulas.evaluate",
 }
 
-FORCES = ("plan", "read", "resolve", "load", "locate", "accelerate", "observe")
-STEPPING = (*FORCES, "advance", "settle", "step")
+FORCES = ("plan", "read", "resolve", "load", "locate", "accelerate", "settle", "observe")
+STEPPING = (*FORCES, "advance", "step")
 MESHES = ("sweep_joints", "iterate", "relax")
 
 

@@ -4,7 +4,14 @@ from linkwork.kernels.algebra.rotations import STILL, Track, axes_of, carried, r
 from linkwork.kernels.algebra.vectors import ZERO
 from linkwork.kernels.islands.flight import applied_load
 from linkwork.kernels.jit.declare import inline, kernel, part
-from linkwork.kernels.joints.blocks import gradient_at, joint_frames, point_gap, solved_part
+from linkwork.kernels.joints.blocks import (
+    MEETING,
+    gradient_at,
+    joint_frames,
+    meet,
+    point_gap,
+    solved_part,
+)
 from linkwork.kernels.joints.charts import coordinates, rates, relative
 from linkwork.kernels.joints.mounts import mounts, sweeps_in
 from linkwork.kernels.joints.tasks import tell_trees
@@ -16,6 +23,7 @@ def _locate_point(block: Block, a: Node, b: Node) -> None:
     block.lever_a = rotate(a.pose.orientation, block.mount_a.position)
     block.lever_b = rotate(b.pose.orientation, block.mount_b.position)
     block.coordinates = point_gap(a.pose, b.pose, block.lever_a, block.lever_b)
+    meet(block, MEETING)
 
 
 @kernel

@@ -5,7 +5,6 @@ from linkwork.kernels.islands.flight import drift
 from linkwork.kernels.islands.matrix import (
     factor_island,
     find_self_stress,
-    is_near_singular,
     push_impulses,
     push_lines,
     solve_rows,
@@ -32,8 +31,6 @@ PATIENCE = 4  # rounds that move every wrong row at once, without getting fewer 
 SETTLED = 1e-7  # of the impulses: a last correction below this hides no self-stress
 STRAINING = 3e-3  # of the work; at most 4/27, and rounding gives about 1e-4
 WILD_TURN = 0.5  # rad in a substep: a first guess that turns further is corrected linearly first
-POLISHES, POLISHED = 4, 1e-4  # more corrections near a singular pose, down to this many tolerances
-SLOW = 4  # corrections: a loop that needs more is taken to be near one
 
 
 @kernel
@@ -173,14 +170,6 @@ def _relax_trees(island: Island, corrections: int) -> None:
         island.contraction = max(island.contraction, island.imbalance / before)
 
 
-@inline
-def _needs_polish(island: Island, gap: float, corrections: int) -> bool:
-    """At an angle d from a singular pose, a gap stands for an error of gap / d^4 in the forces."""
-    if not island.looped or gap <= POLISHED * island.tolerance or corrections >= ITERATIONS:
-        return False
-    return corrections > SLOW or (corrections > 1 and is_near_singular(island))
-
-
 @kernel
 def _iterate(island: Island) -> bool:
     """Newton's method on the factor at the start, walking the laws' curves as it goes. Moving all
@@ -190,7 +179,7 @@ def _iterate(island: Island) -> bool:
     rounds, corrections, fewest, patience = 0, 0, len(island.laws) + 1, PATIENCE
     rowless, treed = len(island.rows) == 0, len(island.stands) > 0
     linear, passes = not drifting or (not rowless and _is_wild(island)), _passes(island)
-    fresh, polishes = True, 0  # fresh: no earlier correction can be compared with the next
+    fresh = True  # no earlier correction can be compared with the next
     while revising or drifting or treed or corrections < passes:
         if treed:
             island.linear = linear
@@ -220,8 +209,6 @@ def _iterate(island: Island) -> bool:
                 return True
         elif not linear:
             met = worst <= island.tolerance and island.imbalance <= BALANCED
-            if met and polishes < POLISHES and _needs_polish(island, worst, corrections):
-                met, polishes = False, polishes + 1
             if met and (corrections >= passes or not revising):
                 return True
             lost = worst > island.size or island.imbalance > 1.0

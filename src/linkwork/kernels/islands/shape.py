@@ -65,6 +65,8 @@ def _shape_block(island: Island, block: Block) -> None:
             and not needs_angles(world, joint)
         ):
             block.chart = Chart.SPIN
+        elif block.chart == Chart.TWIST and rows.rigid.z == 1.0 and dot(block.fixed, ONES) == 1.0:
+            block.chart = Chart.EVEN
     block.plain_hinge = block.chart == Chart.TWIST and group == Group.ANGULAR and block.used.z == 0
     frames = mounts(world, source, block.chart, 0.0, 0.0)
     block.mount_a, block.mount_b = frames.a.frame, frames.b.frame

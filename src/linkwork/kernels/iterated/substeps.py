@@ -22,14 +22,13 @@ from linkwork.kernels.iterated.bundles import (
 from linkwork.kernels.iterated.nodes import move_nodes, repeat_kicks
 from linkwork.kernels.iterated.sweep import pass_over
 from linkwork.kernels.jit.declare import Table, inline, kernel, part, run
-from linkwork.kernels.joints.blocks import gather_impulses
+from linkwork.kernels.joints.blocks import MEETING, gather_impulses
 from linkwork.kernels.joints.charts import swing, twist
 from linkwork.kernels.joints.curves import allowed
 from linkwork.kernels.joints.gains import inertia
 from linkwork.kernels.joints.tasks import tell_laws
 from linkwork.kernels.records.island import (
     Block,
-    Chart,
     Failure,
     Gains,
     Group,
@@ -44,7 +43,6 @@ from linkwork.kernels.records.world import DriveKind
 STIFFNESS, LEAK = 4.0, 0.15
 SPRING_STIFFNESS = 2.0  # the most for a spring or a drive, in the same units
 SPRING_LAG = 1.0  # substeps: the least damping of a spring that is held to that, over its stiffness
-MEETING = 0.5  # a ball pushes both bodies in the middle of its gap, which keeps angular momentum
 TOUCHING = 2.5e-5  # of the island's size: the tolerance by which a direction is at a stop
 SLIVER = 0.25  # of the substep that the stiffness was chosen for
 
@@ -71,10 +69,6 @@ def _locate_singles(island: Island, moving: bool) -> None:
     island.movable = 0
     run(island.stages.locate, island)
     island.blocks, island.rows, island.movable = blocks, rows, movable
-    for block in _single_blocks(island):
-        if block.chart == Chart.POINT:
-            block.lever_a += block.coordinates * MEETING
-            block.lever_b -= block.coordinates * MEETING
 
 
 @kernel

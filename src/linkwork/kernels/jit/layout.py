@@ -55,7 +55,8 @@ def widen(hint: Any) -> Any:
         return hint
     origin: Any = get_origin(hint)
     if origin is None:
-        return Lanes[hint]
+        alias: Any = Lanes
+        return alias[hint]
     inner, *notes = get_args(hint)
     return origin[widen(inner), *notes] if notes else origin[widen(inner)]
 
@@ -103,8 +104,8 @@ def layout(hint: Any) -> Layout:
         case Form.INLINE:
             table, inline = get_args(hint)
             item = layout(get_args(table)[0])
-            dtype = np.dtype((_padded(item), (inline.length,)))
-            return Layout(dtype, dtype.itemsize, item.alignment)
+            items = np.dtype((_padded(item), (inline.length,)))
+            return Layout(items, items.itemsize, item.alignment)
         case _:
             return _compound(hint)
 

@@ -20,6 +20,8 @@ from linkwork.kernels.jit.declare import inline, kernel, part
 from linkwork.kernels.joints.charts import coordinates, gradient, is_angular, reach, relative, swing
 from linkwork.kernels.records.island import Block, Chart, Group, Island, Jacobian, Node
 
+MEETING = 0.5  # a ball pushes both bodies in the middle of its gap, which keeps angular momentum
+
 
 class Gradient(NamedTuple):
     """The like-named fields of a `Block`."""
@@ -51,6 +53,13 @@ def solved_rows(block: Block, rows: Mat3) -> Mat3:
 def point_gap(a: Frame, b: Frame, lever_a: Vec3, lever_b: Vec3) -> Vec3:
     """The chart POINT, summed so that it loses nothing far from the origin."""
     return (b.position - a.position) + (lever_b - lever_a)
+
+
+@inline
+def meet(block: Block, share: float) -> None:
+    """Let each lever of a POINT reach for the other, by this share of the gap."""
+    block.lever_a += block.coordinates * share
+    block.lever_b -= block.coordinates * share
 
 
 @inline

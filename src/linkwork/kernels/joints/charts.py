@@ -37,6 +37,11 @@ def is_angular(chart: int) -> bool:
 
 
 @inline
+def has_swing(chart: int) -> bool:
+    return chart == Chart.TWIST or chart == Chart.EVEN
+
+
+@inline
 def relative(a: Frame, b: Frame) -> Quat:
     return conjugate(a.orientation) @ b.orientation
 
@@ -125,6 +130,8 @@ def coordinates(chart: int, a: Frame, b: Frame, near: Vec3) -> Vec3:
     q = relative(a, b)
     if chart == Chart.TWIST:
         return swing(q) + Z * twist(q, near.z)
+    if chart == Chart.EVEN:
+        return swing(q) + Z * (2.0 * q.z)
     if chart == Chart.CARDAN:
         return _cardan(q, near)
     if chart == Chart.CONE:
@@ -148,6 +155,10 @@ def gradient(chart: int, a: Frame, b: Frame) -> Mat3:
     axes = axes_of(a.orientation)
     if chart == Chart.LENGTH:
         return Mat3(direction(b.position - a.position, axes.z), ZERO, ZERO)
+    if chart == Chart.EVEN:
+        q = relative(a, b)
+        rows = _swing_twist_rows(q)
+        return Mat3(rows.x, rows.y, Vec3(q.y, -q.x, q.w)) @ axes
     if chart == Chart.CARDAN:
         return _cardan_rows(relative(a, b)) @ axes
     if chart == Chart.CONE:

@@ -4,6 +4,7 @@ import math
 
 from linkwork.kernels.algebra.vectors import ZERO, with_part
 from linkwork.kernels.jit.declare import Table, inline, kernel, part
+from linkwork.kernels.joints.charts import has_swing
 from linkwork.kernels.joints.curves import (
     clamp,
     first_piece,
@@ -20,7 +21,6 @@ from linkwork.kernels.joints.terms import build_curve, is_implicit, open_piece, 
 from linkwork.kernels.records.island import (
     NO_BLOCK,
     OPEN,
-    Chart,
     Island,
     Law,
     Mode,
@@ -166,7 +166,7 @@ def _start(island: Island) -> None:
         axis = island.world.axes[law.axis]
         law.velocity = law.guess = law.rate
         law.at_limit, law.arrived = axis.at_limit, False
-        law.smooth = law.block == NO_BLOCK or island.blocks[law.block].chart != Chart.TWIST
+        law.smooth = law.block == NO_BLOCK or not has_swing(island.blocks[law.block].chart)
         law.smooth |= law.block != NO_BLOCK and island.blocks[law.block].fixed.x == 1.0
         law.smooth &= axis.friction == 0.0 and axis.drive != DriveKind.MOTOR
         law.smooth &= axis.drive != DriveKind.MOTION and axis.stop.stiffness == 0.0

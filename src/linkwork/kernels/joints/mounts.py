@@ -16,7 +16,7 @@ from linkwork.kernels.algebra.rotations import (
 )
 from linkwork.kernels.algebra.vectors import ZERO, Mat3, Vec3, basis, cross, norm
 from linkwork.kernels.jit.declare import inline, kernel
-from linkwork.kernels.joints.charts import rates
+from linkwork.kernels.joints.charts import is_angular, rates
 from linkwork.kernels.records.island import Chart, Group
 from linkwork.kernels.records.world import Direction, Joint, Radial, World
 
@@ -107,7 +107,7 @@ def mounts(world: World, joint: Joint, chart: int, dt: float, ahead: float) -> P
 
 @inline
 def _chart_axes(joint: Joint, chart: int) -> Mat3:
-    ordered = chart == Chart.TWIST or chart == Chart.CARDAN or chart == Chart.SPIN
+    ordered = is_angular(chart) and chart != Chart.CONE
     x, y = basis(joint.first_axis if ordered else 0), basis(joint.second_axis if ordered else 1)
     return Mat3(x, y, cross(x, y))
 

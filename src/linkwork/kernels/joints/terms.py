@@ -4,11 +4,11 @@ import math
 
 from linkwork.kernels.algebra.vectors import Vec3, dot
 from linkwork.kernels.jit.declare import inline, kernel, run
+from linkwork.kernels.joints.charts import has_swing
 from linkwork.kernels.joints.curves import add_ramp, add_step, allowed, clamp
 from linkwork.kernels.records.island import (
     LAG,
     NO_BLOCK,
-    Chart,
     Failure,
     Gains,
     Island,
@@ -208,7 +208,7 @@ def _is_at_pole(island: Island, law: Law) -> bool:
         return False
     block = island.blocks[law.block]
     swing = block.coordinates * Vec3(1.0, 1.0, 0.0)
-    return block.chart == Chart.TWIST and dot(swing, swing) > (math.pi - POLE) ** 2
+    return has_swing(block.chart) and dot(swing, swing) > (math.pi - POLE) ** 2
 
 
 @kernel

@@ -2,12 +2,28 @@
 
 from linkwork.kernels.algebra.rotations import Wrench
 from linkwork.kernels.algebra.vectors import ZERO, dot
-from linkwork.kernels.islands.matrix import push_impulses
+from linkwork.kernels.islands.matrix import is_near_singular, push_impulses
+from linkwork.kernels.islands.settle import forget_closing
 from linkwork.kernels.jit.declare import kernel, part, run
 from linkwork.kernels.joints.charts import is_angular
 from linkwork.kernels.joints.tasks import tell_trees
 from linkwork.kernels.reads.share import share_load
 from linkwork.kernels.records.island import SOFT_FREQUENCY, Group, Island, TreeTask
+
+POLISHED, ALLOWANCE = 1e-3, 4  # of the tolerance; iterations
+
+
+@kernel
+def _polish(island: Island) -> None:
+    """At an angle d from a singular pose, a gap stands for an error of gap / d^4 in the forces.
+    So find them again for a copy of the state that is closed more tightly."""
+    island.tolerance, island.allowance = POLISHED * island.tolerance, ALLOWANCE
+    run(island.stages.settle, island)
+    if not island.converged:
+        run(island.stages.load, island)
+        run(island.stages.accelerate, island)
+    island.located = False
+    forget_closing(island)
 
 
 @kernel
@@ -19,6 +35,9 @@ def observe(island: Island) -> None:
     island.located &= not island.iterated  # the lanes leave their blocks behind
     run(island.stages.load, island)
     run(island.stages.accelerate, island)
+    steady = not (island.unsettled or island.restless or island.pace.soft or island.iterated)
+    if island.looped and steady and is_near_singular(island):
+        _polish(island)
     for node in part(island.nodes, 0, island.dynamic):
         world.bodies[node.body].acceleration = node.acceleration
     for index in island.joints:

@@ -3,6 +3,7 @@
 import math
 
 from linkwork.kernels.algebra.vectors import ZERO, largest, norm
+from linkwork.kernels.islands.settle import forget_closing
 from linkwork.kernels.jit.declare import inline, kernel, part, run
 from linkwork.kernels.realtime.harden import harden
 from linkwork.kernels.realtime.pace import fastest_spin, keep_pace, start_pace
@@ -73,10 +74,7 @@ def _reload(island: Island) -> None:
     island.attempt += 1
     run(island.stages.load, island)
     island.located = False
-    for block in island.blocks:
-        block.closed = False
-    for law in island.laws:
-        law.closed = False
+    forget_closing(island)
 
 
 @kernel

@@ -78,6 +78,7 @@ class Chart(IntEnum):
     CARDAN = 4
     CONE = 5
     SPIN = 6  # the small turn since the last substep, in the parent's axes
+    EVEN = 7  # the swing, and 2 q.z: zero where the twist is, but smooth through a half turn
 
 
 class Group(IntEnum):

@@ -28,7 +28,7 @@ class Declared(types.Type):
 
     @property
     def mangling_args(self) -> tuple[str, tuple[()]]:
-        return getattr(self.hint, "__name__", self.name), ()
+        return str(getattr(self.hint, "__name__", self.name)), ()
 
 
 class RecordType(Declared): ...
