@@ -38,8 +38,9 @@ def test_a_kind_yields_along_its_free_directions_and_carries_the_rest(space, kin
     assert (*reaction.local_force, *reaction.local_torque) == near(-load * ~free, 1e-9)
 
 
-def assert_workless(rig, add, kind, **options):
-    """Between two tumbling bodies it keeps the gap, both momenta and the energy."""
+def assert_workless(rig, add, kind, spin=2.0, **options):
+    """Between two tumbling bodies it keeps the gap and both momenta, and the energy to
+    (h * spin)^2."""
     a = rig.block(inertia=(0.1, 0.2, 0.25), angular_velocity=(1, -0.5, 0.8))
     b = rig.block((0.6, 0.2, -0.1), 2.0, (0.3, 0.2, 0.15), velocity=(0.1, 0.3, -0.2))
     joint = add(kind, a, b, at=(0.3, 0, 0.1), orientation=FRAME, **options)
@@ -47,14 +48,16 @@ def assert_workless(rig, add, kind, **options):
     rig.step()
     energy = rig.world.energy
     _, reads = rig.trace(2.0, lambda: (rig.world.energy, joint.gap, joint.angle_gap), every=0.05)
-    assert abs(reads[:, 0] / energy - 1).max() < (2 * rig.dt) ** 2
+    assert abs(reads[:, 0] / energy - 1).max() < (spin * rig.dt) ** 2
     assert reads[:, 1:].max() < 1e-8
     assert rig.momentum() == near(momentum, 1e-9)
 
 
 @pytest.mark.parametrize("kind", FREE)
 def test_a_kind_does_no_work(space, kind):
-    assert_workless(space, space.join, kind)
+    # Slides that turn with a tumbling parent make straight flight a curve in their coordinates.
+    curved = space.reduced and "dx" in FREE[kind]
+    assert_workless(space, space.join, kind, spin=4.0 if curved else 2.0)
 
 
 @pytest.mark.parametrize("mask", range(64))
@@ -148,3 +151,15 @@ def test_a_bodys_origin_and_axes_are_only_a_description(build, hertz):
         rig.run(1.0)
     assert second.com_position == near(first.position, 1e-8)
     assert second.com_velocity == near(first.velocity, 1e-7)
+
+
+@pytest.mark.parametrize("heading", [0.0, 0.7, 2.0])
+def test_a_joint_that_fixes_only_its_twist_swings_through_half_turns(space, heading):
+    spin = 3.0 * np.array([np.cos(heading), np.sin(heading), 0.0])
+    body = space.block(inertia=(0.1, 0.12, 0.15), angular_velocity=spin)
+    joint = space.tie(lw.Generic, space.ground, body, fix=["az"])
+    energy = space.world.energy
+    _, reads = space.trace(10.0, lambda: (space.world.energy, attitude(body).as_quat()[2]))
+    assert abs(reads[:, 0] / energy - 1).max() < (3 * space.dt) ** 2
+    assert abs(reads[:, 1]).max() < 1e-9
+    assert np.isfinite(joint.reaction.torque).all()

@@ -15,7 +15,7 @@ COARSEST = {  # steps in the whole run
     "double_four_bar": 4000,
     "bricard": 2000,
     "dzhanibekov": 20000,
-    "cardan_joint": 1000,
+    "cardan_joint": 200,
     "flyball_governor": 5000,
     "andrews_squeezer": 2000,
 }
@@ -103,10 +103,13 @@ def test_the_reactions_converge_on_the_oracles_over_the_whole_motion(build, name
         miss = found - exact
         return abs(miss - open_to @ (open_to.T @ miss)).max() / max(abs(exact).max(), 1.0)
 
-    errors = [
-        max(error(found, *exact) for found, exact in zip(run, expected, strict=True))
-        for run in runs(build, name, 200, read)
-    ]
+    misses = np.array(
+        [
+            [error(found, *exact) for found, exact in zip(run, expected, strict=True)]
+            for run in runs(build, name, 200, read)
+        ]
+    )
+    errors = misses.max(axis=1)
     assert_second_order(errors)
     assert errors[-1] < 1e-2
 

@@ -79,6 +79,7 @@ class Chart(IntEnum):
     CARDAN = 5
     CONE = 6
     SPIN = 7  # the small turn since the last substep, in the parent's axes
+    EVEN = 8  # the swing, and 2 q.z: zero where the twist is, but smooth through a half turn
 
 
 class Group(IntEnum):
@@ -319,6 +320,7 @@ class TreeTask(IntEnum):
     EVEN_OUT = 27
     MARK = 28  # the joints that carry more than `amount`
     ADVANCE = 29  # along qd by `amount`
+    YIELD = 30  # move the nodes as if each joint gave way by its reaction
 
 
 class Stand:
