@@ -54,7 +54,7 @@ _FAILURES = {
         "the mechanism has freedoms."
     ),
 }
-_BAD_INPUT = (Failure.FORMULA, Failure.LAW, Failure.MOTION_PAST_LIMIT, Failure.MOTIONS_CONTRADICT)
+_BAD_INPUT = (Failure.LOCKED, Failure.FORMULA, Failure.LAW, Failure.MOTION_PAST_LIMIT, Failure.MOTIONS_CONTRADICT)
 
 
 class MotionError(SimulationError, ModelError):
@@ -86,7 +86,9 @@ def warn(message: str) -> None:
 
 def deliver(world: World, report: Report, events: list[Event]) -> None:
     """Append the report's events; then raise its failure, or warn of joints that gave way."""
-    time, softened = world.time, []
+    for earlier in report.earlier:
+        deliver(world, earlier, events)
+    time, softened = report.time, []
     for news in _IN_ORDER:
         for row, bits in report.news:
             if bits & news and (joint := world._joints.at_row(row)):

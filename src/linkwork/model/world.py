@@ -26,7 +26,7 @@ from linkwork.model.joints.joint import Joint
 from linkwork.model.joints.table import JointTable
 from linkwork.model.pose import Array, Orientation, Vector, copied
 from linkwork.model.reports import Event
-from linkwork.model.settings import JOINT_SOLVERS, Realtime, RunSettings
+from linkwork.model.settings import JOINT_SOLVERS, Precise, Realtime, RunSettings
 from linkwork.model.stepping import During, Stepper
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class World:
         self,
         *,
         gravity: Vector = (0.0, 0.0, -9.81),
-        solver: Realtime = _REALTIME,
+        solver: Realtime | Precise = _REALTIME,
         joint_defaults: Mapping[str, Any] | None = None,
     ) -> None:
         self._engine = Engine()
@@ -89,15 +89,18 @@ class World:
         self._engine.tune_world().gravity = checks.vector("World", "gravity", value)
 
     @property
-    def solver(self) -> Realtime:
+    def solver(self) -> Realtime | Precise:
         """The stepper and its settings. Assign a new one to change them."""
         return self._solver
 
     @solver.setter
-    def solver(self, value: Realtime) -> None:
-        if not isinstance(value, Realtime):
-            raise checks.refusal("World", "solver", "a Realtime(...)", value)
-        self._solver: Realtime = value
+    def solver(self, value: Realtime | Precise) -> None:
+        if not isinstance(value, Realtime | Precise):
+            raise checks.refusal("World", "solver", "a Realtime(...) or a Precise(...)", value)
+        self._solver: Realtime | Precise = value
+        self._engine.choose_scheme(value._scheme() if isinstance(value, Precise) else None)
+        if isinstance(value, Precise):
+            value = Realtime(joints="direct")
         self._engine.tune_world().substeps = value.substeps or 0
         if self._engine.world.solver != JOINT_SOLVERS[value.joints]:
             self._engine.choose_solver(JOINT_SOLVERS[value.joints])

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from linkwork.kernels.engine import stages
+from linkwork.kernels.engine.marching import Marcher, Scheme
 from linkwork.kernels.engine.pool import views
 from linkwork.kernels.engine.steering import Steering
 from linkwork.kernels.jit.layout import Rows, allocate
@@ -25,6 +26,8 @@ class Report(NamedTuple):
     failure: Failure  # unless it is NONE, the last step was not taken
     culprit: int  # of the failure: a joint's row, or minus a body's
     news: list[tuple[int, int]]  # of the last step: a joint's row, and bits of `News`
+    time: float  # of the world
+    earlier: tuple["Report", ...] = ()  # of the same step, which `Precise` takes in parts
 
 
 class Engine(Steering):
@@ -34,6 +37,7 @@ class Engine(Steering):
         self._stages: dict[str, Compiled] = {}
         self._held: dict[str, Rows] = {}  # the tables that the machine points to
         self._step: Any = None
+        self.marcher: Marcher | None = None  # steps the world, if its stepper is `Precise`
         self._hold("islands", self._memory["islands"], allocate(Island, 1))
 
     def _hold(self, name: str, slot: Rows, table: Rows) -> None:
@@ -109,12 +113,22 @@ class Engine(Steering):
                 if size > sizes[name]:
                     sizes[name] = int(max(size * (1 + SPARE), sizes[name] * GROWTH))
 
+    def choose_scheme(self, scheme: Scheme | None) -> None:
+        """Step with `Precise` from now on, or with `Realtime`."""
+        if self.world.precise != bool(scheme):
+            self.relink_world().precise = bool(scheme)
+            self.bodies.rows["moved"] = self.world.tick
+        self.world.stride = self.world.last_stride = 0.0
+        self.marcher = Marcher(self, scheme) if scheme else None
+
     def step(self, dt: float, steps: int) -> tuple[int, Report | None]:
         """Take up to `steps` steps. Gives how many are left, and a report if there is one.
 
         It returns after some milliseconds at the latest, so that Ctrl-C gets through. A step of
         length 0 only closes the joints.
         """
+        if self.marcher:
+            return self.marcher.step(dt, steps)
         if not self._ready:
             self._prepare(stages.STEPPING)
             self._step, self._ready = self._stages["step"].call, True
@@ -136,7 +150,8 @@ class Engine(Steering):
         if self._machine.recorder.due:
             self._machine.recorder.due = False
             self.record()
-        return Report(Failure(self._machine.failure), self._machine.culprit, news)
+        machine = self._machine
+        return Report(Failure(machine.failure), machine.culprit, news, self.world.time)
 
     @property
     def substeps(self) -> int:
@@ -244,12 +259,12 @@ class Engine(Steering):
         saved = [self.bodies.save(), self.joints.save(), self.axes.save(), self._save_trees()]
         world, recorder = self.world, self._machine.recorder
         clock = (world.time, world.time_error, world.steps, world.dt, world.tick)
-        cadence, recorder.every = recorder.every, 0
+        strides, cadence, recorder.every = (world.stride, world.last_stride), recorder.every, 0
         try:
             yield
         finally:
             for restore in saved:
                 restore()
             world.time, world.time_error, world.steps, world.dt, world.tick = clock
-            recorder.every = cadence
+            (world.stride, world.last_stride), recorder.every = strides, cadence
             self.relink_world()

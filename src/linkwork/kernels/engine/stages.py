@@ -9,6 +9,7 @@ from linkwork.kernels.jit.target import Compiled
 _MODULES = {
     "sweep_joints": "iterated.sweep",
     "iterate": "iterated.iterate",
+    "stride": "precise.stride",
     "plan": "islands.plan",
     "trees": "islands.trees.stage",
     "read": "reads.read",
@@ -24,6 +25,8 @@ _MODULES = {
     "observe": "reads.observe",
     "relax": "iterated.relax",
     "rank": "reads.rank",
+    "march": "precise.march",
+    "keep": "precise.keep",
     "solve_ik": "reaching.ik",
     "steer": "reaching.steer",
     "edit_tree": "trees.edit",
@@ -33,6 +36,7 @@ _MODULES = {
 
 FORCES = ("plan", "read", "resolve", "load", "locate", "accelerate", "settle", "observe")
 STEPPING = (*FORCES, "advance", "step")
+PRECISE = (*FORCES, "settle", "stride", "march", "keep")
 MESHES = ("sweep_joints", "iterate", "relax")
 
 

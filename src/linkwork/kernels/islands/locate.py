@@ -5,10 +5,10 @@ from linkwork.kernels.algebra.vectors import ZERO
 from linkwork.kernels.islands.flight import applied_load
 from linkwork.kernels.jit.declare import inline, kernel, part
 from linkwork.kernels.joints.blocks import (
-    MEETING,
     gradient_at,
     joint_frames,
     meet,
+    meeting,
     point_gap,
     solved_part,
 )
@@ -23,7 +23,6 @@ def _locate_point(block: Block, a: Node, b: Node) -> None:
     block.lever_a = rotate(a.pose.orientation, block.mount_a.position)
     block.lever_b = rotate(b.pose.orientation, block.mount_b.position)
     block.coordinates = point_gap(a.pose, b.pose, block.lever_a, block.lever_b)
-    meet(block, MEETING)
 
 
 @kernel
@@ -53,7 +52,7 @@ def _add_sweep_rates(island: Island) -> None:
 
 @kernel
 def locate(island: Island) -> None:
-    world, nodes, gap = island.world, island.nodes, ZERO
+    world, nodes, gap, share = island.world, island.nodes, ZERO, meeting(island)
     tell_trees(island, TreeTask.LOCATE)
     for node in part(nodes, 0, island.movable):
         node.mobility = tensor(axes_of(node.pose.orientation), node.inverse_moments)
@@ -65,6 +64,7 @@ def locate(island: Island) -> None:
         rows = island.rows[block.slot]
         if block.chart == Chart.POINT:
             _locate_point(block, nodes[block.a], nodes[block.b])
+            meet(block, share)
             rows.gap = block.coordinates
         else:
             _locate_block(block, nodes[block.a], nodes[block.b])

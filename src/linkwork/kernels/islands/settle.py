@@ -13,10 +13,10 @@ from linkwork.kernels.algebra.rotations import (
 from linkwork.kernels.algebra.vectors import ONES, ZERO, largest, norm
 from linkwork.kernels.jit.declare import kernel, part, run
 from linkwork.kernels.joints.blocks import (
-    MEETING,
     gather_impulses,
     measure_rates,
     meet,
+    meeting,
     update_spins,
 )
 from linkwork.kernels.joints.tasks import tell_laws, tell_trees
@@ -65,7 +65,7 @@ def _find_move(island: Island, gap: float) -> None:
             node.mobility = tensor(axes_of(node.pose.orientation), inverse)
     for block in island.blocks:
         if block.chart == Chart.POINT:
-            meet(block, -MEETING)  # for the true gradient of a wide gap
+            meet(block, -meeting(island))  # for the true gradient of a wide gap
     for rows in island.rows:
         rows.bias = ZERO
     island.mode, island.h, island.slack = Mode.ASSEMBLY, 1.0, island.tolerance / 4

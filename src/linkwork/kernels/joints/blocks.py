@@ -56,6 +56,12 @@ def point_gap(a: Frame, b: Frame, lever_a: Vec3, lever_b: Vec3) -> Vec3:
 
 
 @inline
+def meeting(island: Island) -> float:
+    """`Precise` tries states with wide gaps, where a bent lever would spin a thin rod up."""
+    return 0.0 if island.world.precise else MEETING
+
+
+@inline
 def meet(block: Block, share: float) -> None:
     """Let each lever of a POINT reach for the other, by this share of the gap."""
     block.lever_a += block.coordinates * share

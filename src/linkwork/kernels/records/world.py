@@ -247,6 +247,7 @@ class World:
     time_error: float  # what rounding has dropped from `time`
     steps: int  # how many were taken
     dt: float  # the length of the last
+    precise: bool  # the stepper is `Precise`
     stride: float  # the length that `Precise` plans for its next inner step, or 0
     last_stride: float  # and that of its last
     left: float  # of a step that `Precise` is in the middle of

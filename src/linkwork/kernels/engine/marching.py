@@ -1,0 +1,108 @@
+"""Runs the precise stepper on an engine's world, and owns the memory that it works in."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, NamedTuple
+
+from linkwork.kernels.engine import stages
+from linkwork.kernels.engine.pool import views
+from linkwork.kernels.jit.layout import Rows, allocate
+from linkwork.kernels.jit.target import exception
+from linkwork.kernels.precise import tableau
+from linkwork.kernels.records.island import Failure
+from linkwork.kernels.records.march import March, Variable
+
+if TYPE_CHECKING:
+    from linkwork.kernels.engine.engine import Engine, Report
+
+SPARE = 1.25
+
+
+class Scheme(NamedTuple):
+    """The like-named fields of a `Method`."""
+
+    tolerance: float
+    longest: float
+    alpha_m: float = 0.0
+    alpha_f: float = 0.0
+
+
+class Marcher:
+    def __init__(self, engine: Engine, scheme: Scheme) -> None:
+        self._engine, self._memory = engine, allocate(March, 1)
+        self._march, self._address = views(March, self._memory)[0], self._memory.ctypes.data
+        self._held: dict[str, Rows] = {}
+        self._memory["machine"] = engine._memory.ctypes.data
+        tableau.fill(self._memory["method"]["tableau"])
+        self._pause: Callable[[float], object] | None = None
+        self._blow_time, self._march.sample = math.inf, 1
+        self.use(scheme)
+
+    def use(self, scheme: Scheme) -> None:
+        self.scheme = scheme
+        for name, value in scheme._asdict().items():
+            setattr(self._march.method, name, value)
+
+    def _call(self, stage: str) -> None:
+        engine, march = self._engine, self._march
+        if not engine._ready or "stride" not in self._held:
+            engine._prepare(stages.PRECISE)
+            for name in ("stride", "keep"):
+                self._memory[name] = engine._stages[name].address
+            self._held["stride"], engine._ready = self._memory, True
+        engine._require([stage])
+        with engine._lock:
+            if error := engine._stages[stage].call(self._address):
+                raise exception(error)
+            self._make_room("variables", Variable, march.wanted_variables)
+            self._make_room("before", int, march.wanted_words)
+            self._make_room("after", int, march.wanted_words)
+
+    def _make_room(self, name: str, kind: type, count: int) -> None:
+        if count > len(self._held.get(name, ())):
+            table = self._held[name] = allocate(kind, int(count * SPARE))
+            self._memory[name][0] = (table.ctypes.data, len(table))
+
+    def step(self, dt: float, steps: int) -> tuple[int, Report | None]:
+        """As `Engine.step`. It returns only between two steps, and so may bring news of several
+        instants."""
+        engine, march, machine = self._engine, self._march, self._engine._machine
+        machine.dt, machine.steps = dt, steps
+        march.blow_time = min(dt, self._blow_time)
+        reports: list[Report] = []
+        try:
+            while True:
+                self._call("march")
+                if machine.attention:
+                    reports.append(engine._report())
+                if machine.failure != Failure.NONE or not march.begun:
+                    break
+                if self._pause:
+                    self._pause(march.elapsed)
+        finally:
+            march.begun = march.sampling = False
+            engine.world.left = 0.0
+        if not reports:
+            return machine.steps, None
+        return machine.steps, reports[-1]._replace(earlier=tuple(reports[:-1]))
+
+    @contextmanager
+    def sampling(
+        self, interval: float, count: int, *, longest: float, blow_time: float, pause: Callable[[float], object]
+    ) -> Iterator[None]:
+        """Have the one step that is taken inside record `count` rows, an `interval` apart.
+
+        Now and then, and whenever the recorder is full, `pause` is given the time since its start.
+        """
+        march, scheme = self._march, self.scheme
+        march.interval, march.sample, march.samples = interval, 1, count
+        self._pause, self._blow_time = pause, blow_time
+        self.use(scheme._replace(longest=min(scheme.longest, longest)))
+        try:
+            yield
+        finally:
+            march.sample, march.samples, self._pause, self._blow_time = 1, 0, None, math.inf
+            self.use(scheme)

@@ -1,0 +1,1 @@
+"""The precise stepper: implicit Lie-group integrators on the joints' manifold."""

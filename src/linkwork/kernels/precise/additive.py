@@ -1,0 +1,99 @@
+"""A stride of the additive Runge-Kutta method, with an estimate of its error.
+
+The laws' variables follow the L-stable tableau and the bodies the explicit one, so a stage takes
+one linear solve. Orientations are rotation vectors from the start (Munthe-Kaas).
+"""
+
+from linkwork.kernels.algebra.vectors import ZERO, Vec3, cross, dot, largest
+from linkwork.kernels.jit.declare import Table, inline, kernel
+from linkwork.kernels.precise.dynamics import add_impulses, try_state
+from linkwork.kernels.precise.project import go_to
+from linkwork.kernels.precise.variables import of_bodies, of_laws
+from linkwork.kernels.records.march import STAGES, Stride, Variable, Weights
+
+WILD = 2.5  # rad in a stride, beyond which turns could not be counted
+FAINT = 1e-3  # of the island's size: a velocity counts by at least this much travel in a stride
+
+
+@inline
+def _sum(weights: Table[float], values: Table[Vec3], count: int) -> Vec3:
+    total = ZERO
+    for stage in range(count):
+        total += values[stage] * weights[stage]
+    return total
+
+
+@inline
+def _shift_rate(variable: Variable) -> Vec3:
+    """The rate of a rotation vector t under the spin w is w - t x w / 2 + c(t) t x (t x w)."""
+    if not variable.turning:
+        return variable.velocity
+    square, twisted = dot(variable.shift, variable.shift), cross(variable.shift, variable.velocity)
+    bend = 1 / 12 + square * (1 / 720 + square * (1 / 30240))
+    return variable.velocity - twisted * 0.5 + cross(variable.shift, twisted) * bend
+
+
+@kernel
+def _propose(stride: Stride, stage: int) -> bool:
+    tableau, h, turn = stride.method.tableau, stride.h, 0.0
+    explicit, implicit = tableau.explicit[stage].rates, tableau.implicit[stage]
+    for variable in stride.variables:
+        variable.shift, variable.nudge = _sum(explicit, variable.rates, stage) * h, ZERO
+        gain = _sum(explicit, variable.accelerations, stage)
+        variable.velocity = variable.start_velocity + gain * h
+        variable.rates[stage] = _shift_rate(variable)
+        turn = max(turn, largest(variable.shift) if variable.turning else 0.0)
+    for variable in of_laws(stride):
+        start, earlier = variable.start_velocity, variable.accelerations
+        variable.base_velocity = start + _sum(implicit.rates, earlier, stage) * h
+        fall = _sum(implicit.accelerations, earlier, stage)
+        variable.base_shift = (start * tableau.times[stage] + fall * h) * h
+    return turn < WILD
+
+
+@inline
+def _shift(variable: Variable, weights: Weights, h: float) -> Vec3:
+    """The second term is of the order of the error. With it, a body on a stiff spring ends where
+    the implicit tableau takes that spring."""
+    correction = _sum(weights.accelerations, variable.accelerations, STAGES)
+    return (_sum(weights.rates, variable.rates, STAGES) + correction * h) * h
+
+
+@inline
+def _gain(variable: Variable, weights: Weights, h: float) -> Vec3:
+    return _sum(weights.rates, variable.accelerations, STAGES) * h
+
+
+@kernel
+def _conclude(stride: Stride) -> float:
+    tableau, h, size = stride.method.tableau, stride.h, stride.island.size
+    speed, shift_error, velocity_error = stride.speed, 0.0, 0.0
+    for variable in stride.variables:
+        variable.shift, variable.nudge = _shift(variable, tableau.result, h), ZERO
+        variable.velocity = variable.start_velocity + _gain(variable, tableau.result, h)
+        variable.lag = ZERO
+    for variable in of_bodies(stride):
+        scale = variable.scale
+        speed = max(speed, largest(variable.velocity) * scale)
+        shift_error = max(shift_error, largest(_shift(variable, tableau.error, h)) * scale)
+        velocity_error = max(velocity_error, largest(_gain(variable, tableau.error, h)) * scale)
+    travel = min(size, speed * h + FAINT * size)
+    return max(shift_error / size, velocity_error * h / travel)
+
+
+@kernel
+def additive_stride(stride: Stride) -> float:
+    """From the accelerations at the start to the variables at the end. Gives the relative error,
+    or -1 if a stage could not be solved."""
+    tableau, island = stride.method.tableau, stride.island
+    span = tableau.diagonal * stride.h
+    for variable in stride.variables:
+        variable.rates[0], variable.accelerations[0] = variable.velocity, variable.acceleration
+    for stage in range(1, STAGES):
+        go_to(stride, tableau.times[stage])
+        if not (_propose(stride, stage) and try_state(stride, span * span, span)):
+            return -1.0
+        for variable in stride.variables:
+            variable.accelerations[stage] = variable.acceleration = variable.passing
+        add_impulses(island, tableau.result.rates[stage] * stride.h)
+    return _conclude(stride)
