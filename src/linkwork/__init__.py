@@ -41,7 +41,7 @@ from linkwork.model.joints.softness import Softness
 from linkwork.model.joints.tendon import Tendon
 from linkwork.model.pose import Pose
 from linkwork.model.reports import Event
-from linkwork.model.settings import Realtime
+from linkwork.model.settings import Precise, Realtime
 from linkwork.model.world import World
 
 if _typing.TYPE_CHECKING:
@@ -83,6 +83,7 @@ __all__ = [
     "Plane",
     "PointOnAxis",
     "Pose",
+    "Precise",
     "Prismatic",
     "Reaction",
     "Realtime",

@@ -54,7 +54,13 @@ _FAILURES = {
         "the mechanism has freedoms."
     ),
 }
-_BAD_INPUT = (Failure.LOCKED, Failure.FORMULA, Failure.LAW, Failure.MOTION_PAST_LIMIT, Failure.MOTIONS_CONTRADICT)
+_BAD_INPUT = (
+    Failure.LOCKED,
+    Failure.FORMULA,
+    Failure.LAW,
+    Failure.MOTION_PAST_LIMIT,
+    Failure.MOTIONS_CONTRADICT,
+)
 
 
 class MotionError(SimulationError, ModelError):

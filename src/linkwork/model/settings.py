@@ -11,7 +11,7 @@ from linkwork.model import checks
 
 JOINT_SOLVERS = {"auto": Solver.AUTO, "direct": Solver.DIRECT, "iterated": Solver.ITERATED}
 MOST_SUBSTEPS = 1_000_000
-DEFAULT_TOLERANCE, DEFAULT_RHO_INF = 1e-6, 0.8
+DEFAULT_TOLERANCE, DEFAULT_RHO_INF = 1e-8, 0.8
 
 _RANGES = {
     "tolerance": (1e-12, 0.1, "from 1e-12 to 0.1"),
@@ -54,7 +54,7 @@ class Precise:
     """The implicit stepper for engineering. It locates stops, sticking and breaks in time.
 
     By default it chooses its own steps, at fifth order. `tolerance` is the error that each may
-    add, as a share of the mechanism's size and of its speed; 1e-6 if left out.
+    add, as a share of the mechanism's size and of its speed; 1e-8 if left out.
 
     With a `step` [s] it is the second-order generalized-alpha method. `rho_inf`, from 0 to 1, is
     what a step leaves of a vibration that is much too fast for it; 0.8 if left out. `alpha`, from

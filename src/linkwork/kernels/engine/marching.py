@@ -91,7 +91,13 @@ class Marcher:
 
     @contextmanager
     def sampling(
-        self, interval: float, count: int, *, longest: float, blow_time: float, pause: Callable[[float], object]
+        self,
+        interval: float,
+        count: int,
+        *,
+        longest: float,
+        blow_time: float,
+        pause: Callable[[float], object],
     ) -> Iterator[None]:
         """Have the one step that is taken inside record `count` rows, an `interval` apart.
 

@@ -6,10 +6,10 @@ one linear solve. Orientations are rotation vectors from the start (Munthe-Kaas)
 
 from linkwork.kernels.algebra.vectors import ZERO, Vec3, cross, dot, largest
 from linkwork.kernels.jit.declare import Table, inline, kernel
-from linkwork.kernels.precise.dynamics import add_impulses, try_state
-from linkwork.kernels.precise.project import go_to
+from linkwork.kernels.precise.dynamics import add_impulses, quickness, try_state
+from linkwork.kernels.precise.project import go_to, keep_allowed
 from linkwork.kernels.precise.variables import of_bodies, of_laws
-from linkwork.kernels.records.march import STAGES, Stride, Variable, Weights
+from linkwork.kernels.records.march import STAGES, Stride, Tracking, Variable, Weights
 
 WILD = 2.5  # rad in a stride, beyond which turns could not be counted
 FAINT = 1e-3  # of the island's size: a velocity counts by at least this much travel in a stride
@@ -25,12 +25,12 @@ def _sum(weights: Table[float], values: Table[Vec3], count: int) -> Vec3:
 
 @inline
 def _shift_rate(variable: Variable) -> Vec3:
-    """The rate of a rotation vector t under the spin w is w - t x w / 2 + c(t) t x (t x w)."""
+    """The rate of a rotation vector t under the spin w is w + t x w / 2 + c(t) t x (t x w)."""
     if not variable.turning:
         return variable.velocity
     square, twisted = dot(variable.shift, variable.shift), cross(variable.shift, variable.velocity)
     bend = 1 / 12 + square * (1 / 720 + square * (1 / 30240))
-    return variable.velocity - twisted * 0.5 + cross(variable.shift, twisted) * bend
+    return variable.velocity + twisted * 0.5 + cross(variable.shift, twisted) * bend
 
 
 @kernel
@@ -65,18 +65,43 @@ def _gain(variable: Variable, weights: Weights, h: float) -> Vec3:
 
 
 @kernel
+def _largest_error(stride: Stride, of_velocities: bool) -> float:
+    """As a length or a speed. What the joints do not allow is projected away in the end."""
+    weights, h, worst = stride.method.tableau.error, stride.h, 0.0
+    for variable in of_bodies(stride):
+        variable.passing = (
+            _gain(variable, weights, h) if of_velocities else _shift(variable, weights, h)
+        )
+    keep_allowed(stride)
+    for variable in of_bodies(stride):
+        worst = max(worst, largest(variable.passing) * variable.scale)
+    return worst
+
+
+@kernel
+def _ringing_error(stride: Stride) -> float:
+    """A length. To `_largest_error` a stiff law is a joint, so it would not see one vibrate."""
+    weights, h, variables, worst = stride.method.tableau.error, stride.h, of_laws(stride), 0.0
+    for index in range(len(variables)):
+        law, variable = stride.island.laws[index], variables[index]
+        rate = quickness(law)
+        if variable.tracking != Tracking.MEASURED and (rate * h > 1.0 or law.curve.piece.wall):
+            swing = _gain(variable, weights, h).x / max(rate, 1.0 / h)
+            worst = max(worst, max(abs(_shift(variable, weights, h).x), abs(swing)) * law.scale)
+    return worst
+
+
+@kernel
 def _conclude(stride: Stride) -> float:
-    tableau, h, size = stride.method.tableau, stride.h, stride.island.size
-    speed, shift_error, velocity_error = stride.speed, 0.0, 0.0
+    tableau, h, size, speed = stride.method.tableau, stride.h, stride.island.size, stride.speed
+    shift_error = max(_largest_error(stride, False), _ringing_error(stride))
+    velocity_error = _largest_error(stride, True)
     for variable in stride.variables:
         variable.shift, variable.nudge = _shift(variable, tableau.result, h), ZERO
         variable.velocity = variable.start_velocity + _gain(variable, tableau.result, h)
         variable.lag = ZERO
     for variable in of_bodies(stride):
-        scale = variable.scale
-        speed = max(speed, largest(variable.velocity) * scale)
-        shift_error = max(shift_error, largest(_shift(variable, tableau.error, h)) * scale)
-        velocity_error = max(velocity_error, largest(_gain(variable, tableau.error, h)) * scale)
+        speed = max(speed, largest(variable.velocity) * variable.scale)
     travel = min(size, speed * h + FAINT * size)
     return max(shift_error / size, velocity_error * h / travel)
 

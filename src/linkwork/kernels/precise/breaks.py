@@ -7,7 +7,16 @@ import math
 
 from linkwork.kernels.algebra.rotations import Wrench
 from linkwork.kernels.algebra.vectors import norm
-from linkwork.kernels.jit.declare import Table, floats, inline, item_words, kernel, part, recast, run
+from linkwork.kernels.jit.declare import (
+    Table,
+    floats,
+    inline,
+    item_words,
+    kernel,
+    part,
+    recast,
+    run,
+)
 from linkwork.kernels.precise.crossing import Cubic, crossing
 from linkwork.kernels.precise.together import islands
 from linkwork.kernels.records.march import March

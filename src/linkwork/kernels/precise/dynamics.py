@@ -23,19 +23,29 @@ CLEAR = 4.0  # times what a length or a cone's angle may change by in a stride
 
 
 @inline
-def is_stiff(law: Law, h: float) -> bool:
+def quickness(law: Law) -> float:
+    """The frequency of its springs or the rate of decay of its dampers, whichever is higher."""
     mobility = 0.0 if law.block == NO_BLOCK else law.rows.response[law.lane]
     frequency = max(law.frequency, math.sqrt(law.slopes.stiffness * mobility))
-    return max(frequency, law.damping_rate, law.slopes.damping * mobility) * h > SOFT
+    return max(frequency, law.damping_rate, law.slopes.damping * mobility)
+
+
+@inline
+def is_stiff(law: Law, h: float) -> bool:
+    return quickness(law) * h > SOFT
 
 
 @inline
 def _may_hold(island: Island, law: Law, position: float) -> bool:
     """Whether a stop or a rigid term may fix its rate."""
     axis = island.world.axes[law.axis]
-    near = min(position - axis.lower if axis.lower > law.lowest else math.inf, axis.upper - position)
+    near = min(
+        position - axis.lower if axis.lower > law.lowest else math.inf, axis.upper - position
+    )
     driven = axis.drive == DriveKind.MOTOR or axis.drive == DriveKind.MOTION
-    return driven or axis.friction > 0.0 or axis.max_velocity < math.inf or near < reach(island, law)
+    return (
+        driven or axis.friction > 0.0 or axis.max_velocity < math.inf or near < reach(island, law)
+    )
 
 
 @kernel
@@ -46,7 +56,9 @@ def choose_tracking(stride: Stride) -> None:
     for index in range(len(variables)):
         law, variable = island.laws[index], variables[index]
         variable.tracking = Tracking.INTEGRATED
-        chart = island.blocks[law.block].chart if law.block != NO_BLOCK else Chart.SLIDE.value
+        if law.block == NO_BLOCK:
+            continue
+        chart = island.blocks[law.block].chart
         if chart == Chart.SPIN or chart == Chart.THRUST:
             variable.tracking = Tracking.RATE_ONLY
         elif chart == Chart.LENGTH or chart == Chart.CONE:

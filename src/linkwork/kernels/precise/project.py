@@ -5,6 +5,7 @@ import math
 
 from linkwork.kernels.algebra.vectors import ONES, ZERO, largest, with_part
 from linkwork.kernels.islands.guides import move_guides
+from linkwork.kernels.islands.matrix import is_near_singular
 from linkwork.kernels.jit.declare import inline, kernel, run
 from linkwork.kernels.joints.blocks import measure_rates, update_spins
 from linkwork.kernels.joints.tasks import tell_trees
@@ -22,9 +23,10 @@ from linkwork.kernels.precise.variables import (
 from linkwork.kernels.records.island import NO_BLOCK, OPEN, Island, Law, Mode, TreeTask
 from linkwork.kernels.records.march import Stride, Tracking, Variable
 
-ITERATIONS = 10
+ITERATIONS, MENDING = 12, 3
 LINEAR = 1e-6  # of the island's size: what a move this short leaves behind is below any tolerance
 SNUG = 1 / 64  # of the tolerance: a smaller gap is not worth a move
+POLISHED = 1e-5  # of it, where at an angle d from a singular pose a gap is a force of gap / d^2
 SLIPPING = 1e-4  # of the island's speed: rows that are further off than this contradict each other
 
 
@@ -111,32 +113,48 @@ def _answer(stride: Stride) -> None:
 
 
 @kernel
+def keep_allowed(stride: Stride) -> None:
+    """Take from the motion in the bodies' `passing` what the joints and stiff laws resist."""
+    if len(stride.island.rows) + len(stride.island.laws) > 0:
+        for rows in stride.island.rows:
+            rows.goal = ZERO
+        for variable in of_laws(stride):
+            variable.passing = ZERO
+        _answer(stride)
+
+
+@kernel
 def close_positions(stride: Stride, lawful: bool) -> bool:
     """Find the nudges, and leave the island located. Unless `lawful`, only rigid rows count.
 
-    Each round asks for the least nudge in all, not the least addition. Off the joints, rows that
-    are redundant on them seem to hold something, and a later round has to undo what they did.
+    The first rounds ask for the least nudge in all, not the least addition. Off the joints, rows
+    that are redundant on them seem to hold something, and the next round undoes what they did.
     """
     island, lawful = stride.island, lawful and len(stride.island.laws) > 0
     if not lawful:
         _let_laws_go(island)
-    moved = math.inf if lawful else 0.0
+    moved, before = math.inf if lawful else 0.0, math.inf
     for count in range(ITERATIONS):
         place(stride)
         gap = _aim(stride, False, lawful)
-        if gap <= island.tolerance * (SNUG if count == 0 else 1.0):
-            if moved <= LINEAR * island.size + island.tolerance:
-                return True
-        elif not gap < island.size:
+        if not gap < island.size:
             return False
+        closed = gap <= island.tolerance * (SNUG if count == 0 else 1.0)
+        if closed and moved <= LINEAR * island.size + island.tolerance:
+            polished = gap <= POLISHED * island.tolerance or gap > before / 2
+            if polished or not (stride.redundant and is_near_singular(island)):
+                return True
+        before = gap
+        pull = -1.0 if count < MENDING and moved > LINEAR * island.size else 0.0
         for variable in of_bodies(stride):
-            variable.passing = -variable.nudge
+            variable.passing = variable.nudge * pull
         _answer(stride)
         moved = 0.0
         for variable in of_bodies(stride):
             variable.nudge += variable.passing
             moved = max(moved, largest(variable.passing) * variable.scale)
-    return False
+    place(stride)
+    return _aim(stride, False, lawful) <= island.tolerance
 
 
 @kernel
@@ -168,7 +186,7 @@ def close_velocities(stride: Stride, lawful: bool) -> bool:
         if count == 2 or (off <= SNUG * island.tolerance * speed / island.size and not lively):
             break
         for variable in bodies:
-            variable.passing = -variable.closing
+            variable.passing = ZERO
         _answer(stride)
         for variable in bodies:
             variable.closing += variable.passing

@@ -7,8 +7,10 @@ from linkwork.kernels.algebra.rotations import (
     Quat,
     Twist,
     axes_of,
+    conjugate,
     exponential,
     renormalised,
+    rotate,
 )
 from linkwork.kernels.algebra.vectors import ZERO, Vec3, X, largest, with_part
 from linkwork.kernels.jit.declare import Table, inline, kernel, part
@@ -58,6 +60,12 @@ def _lane(tree: Tree, index: int) -> int:
 
 
 @inline
+def _own(orientation: Quat, vector: Vec3) -> Vec3:
+    """In a body's own axes its spin changes least, and not at all with an error in its pose."""
+    return rotate(conjugate(orientation), vector)
+
+
+@inline
 def _begin(variable: Variable, start: Frame, velocity: Vec3, lag: Vec3) -> None:
     variable.start, variable.start_velocity, variable.lag = start, velocity, lag
     variable.shift = variable.nudge = variable.acceleration = variable.passing = ZERO
@@ -72,6 +80,8 @@ def _take_tree(tree: Tree, variables: Table[Variable], size: float) -> None:
         shared = variables[index - lane]
         shared.start_velocity = with_part(shared.start_velocity, lane, dof.qd)
         shared.lag = with_part(shared.lag, lane, dof.alpha_lag)
+        if lane == 2:
+            shared.start_velocity = _own(shared.start.orientation, shared.start_velocity)
 
 
 @kernel
@@ -81,7 +91,7 @@ def take_state(stride: Stride) -> None:
     for node in part(island.nodes, 0, island.dynamic):
         moving, turning, lag = variables[at], variables[at + 1], island.world.bodies[node.body].lag
         _begin(moving, node.pose, node.velocity, lag.linear)
-        _begin(turning, node.pose, node.spin, lag.angular)
+        _begin(turning, node.pose, _own(node.pose.orientation, node.spin), lag.angular)
         moving.turning, moving.scale, turning.turning, turning.scale = False, 1.0, True, island.size
         at += 2
     for stand in island.stands:
@@ -101,9 +111,9 @@ def take_state(stride: Stride) -> None:
 
 @inline
 def _orientation(variable: Variable) -> Quat:
-    turned = exponential(variable.shift) @ variable.start.orientation
+    turned = variable.start.orientation @ exponential(variable.shift)
     if largest(variable.nudge) > 0.0:
-        turned = exponential(variable.nudge) @ turned
+        turned = turned @ exponential(variable.nudge)
     return renormalised(turned)
 
 
@@ -134,17 +144,18 @@ def put_rates(stride: Stride) -> None:
     """Give the bodies the variables' `passing` as their velocities."""
     island, variables, at = stride.island, stride.variables, 0
     for node in part(island.nodes, 0, island.dynamic):
-        node.velocity, node.spin = variables[at].passing, variables[at + 1].passing
-        node.momentum = ZERO
-        if largest(node.spin) > 0.0:
-            axes = axes_of(node.pose.orientation)
-            node.momentum = ((axes @ node.spin) / node.inverse_moments) @ axes
+        spin, axes = variables[at + 1].passing, axes_of(node.pose.orientation)
+        node.velocity, node.spin = variables[at].passing, spin @ axes
+        node.momentum = (spin / node.inverse_moments) @ axes
         at += 2
     for stand in island.stands:
         tree = island.world.trees[stand.tree]
         for index in range(len(tree.dofs)):
-            lane = _lane(tree, index)
-            tree.dofs[index].qd = variables[at + index - lane].passing[lane]
+            dof, lane = tree.dofs[index], _lane(tree, index)
+            rate = variables[at + index - lane].passing
+            if variables[at + index - lane].turning:
+                rate = rotate(tree.segments[dof.segment].turn, rate)
+            dof.qd = rate[lane]
         at += len(tree.dofs)
 
 
@@ -154,7 +165,8 @@ def take_rates(stride: Stride, accelerations: bool) -> None:
     island, variables, at = stride.island, stride.variables, 0
     for node in part(island.nodes, 0, island.dynamic):
         twist = node.acceleration if accelerations else Twist(node.velocity, node.spin)
-        variables[at].passing, variables[at + 1].passing = twist.linear, twist.angular
+        variables[at].passing = twist.linear
+        variables[at + 1].passing = _own(node.pose.orientation, twist.angular)
         at += 2
     for stand in island.stands:
         tree = island.world.trees[stand.tree]
@@ -163,6 +175,8 @@ def take_rates(stride: Stride, accelerations: bool) -> None:
             shared = variables[at + index - lane]
             variables[at + index].passing = ZERO
             shared.passing = with_part(shared.passing, lane, dof.qdd if accelerations else dof.qd)
+            if lane == 2:
+                shared.passing = _own(tree.segments[dof.segment].turn, shared.passing)
         at += len(tree.dofs)
 
 

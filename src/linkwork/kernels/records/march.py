@@ -27,7 +27,7 @@ class Variable:
     """Up to three coordinates of second order: a body's position or its orientation, a tree's dof
     or ball, or the coordinate of a law."""
 
-    turning: bool  # `shift` is a rotation vector, which turns `start.orientation`
+    turning: bool  # `shift` is a rotation vector, and all vectors are in the axes that turn
     scale: float  # the length that stands for one unit
     tracking: int
     start: Frame

@@ -40,7 +40,6 @@ def glide(
     assert engine.marcher
 
     def pause(elapsed: float) -> None:
-        recorder.make_room()
         if progress:
             progress(elapsed / duration)
 

@@ -10,9 +10,11 @@ from linkwork.kernels.records.island import Failure
 from linkwork.model import checks
 from linkwork.model.reports import Event
 from linkwork.model.results.channels import select
+from linkwork.model.results.glide import glide, may_glide
 from linkwork.model.results.recorder import Recorder
 from linkwork.model.results.result import Result
 from linkwork.model.results.schedule import Instant, Schedule
+from linkwork.model.settings import Precise
 
 if TYPE_CHECKING:
     from linkwork.model.world import World
@@ -40,7 +42,7 @@ def simulate(
         world, schedule, Recorder(world._engine, [*chosen.values()], schedule.rows), progress
     )
     try:
-        run.play()
+        run.play(step is None and world._settings.step is None and may_glide(world))
     except (SimulationError, KeyboardInterrupt) as error:
         vars(error)["result"] = Result(chosen, run.recorder.values.copy(), run.events)
         raise
@@ -51,7 +53,8 @@ def _schedule(
     world: World, duration: float | None, step: float | None, output_step: float | None
 ) -> Schedule:
     settings = world._settings
-    step = checks.positive("simulate", "step", _first(step, settings.step, DEFAULT_STEP))
+    fixed = world.solver.step if isinstance(world.solver, Precise) else None
+    step = checks.positive("simulate", "step", _first(step, fixed, settings.step, DEFAULT_STEP))
     output_step = _first(output_step, settings.output_step, step)
     if duration is None:
         if settings.end_time is None:
@@ -86,16 +89,19 @@ class _Run:
         self._taken = 0  # whole steps
         self._stride = max(1, schedule.end.steps // PROGRESS_CALLS)
 
-    def play(self) -> None:
+    def play(self, gliding: bool) -> None:
         world, recorder, end = self._world, self.recorder, self._schedule.end
         try:
             world._advance(0.0, 1, self.events)
             with recorder.running():
                 recorder.record()
-                self._take_inner_rows()
-                self._reach(end.steps)
-                if end.rest:
-                    world._advance(end.rest, 1, self.events)
+                if gliding:
+                    glide(world, self._schedule, recorder, self.events, self._progress)
+                else:
+                    self._take_inner_rows()
+                    self._reach(end.steps)
+                    if end.rest:
+                        world._advance(end.rest, 1, self.events)
                 recorder.catch_up()
                 recorder.record()
         finally:

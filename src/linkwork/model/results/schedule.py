@@ -26,22 +26,22 @@ class Schedule:
                     f"simulate: {name}={interval:g} s fits into the duration of {duration:g} s "
                     f"{duration / interval:.3g} times. Use a longer {name} or a shorter duration."
                 )
-        self.step, self._output_step = step, min(output_step, duration)
+        self.duration, self.step, self.output_step = duration, step, min(output_step, duration)
         self.end = _split(duration, step)
-        steps, rest = _split(self._output_step, step)
+        steps, rest = _split(self.output_step, step)
         self.every = None if rest else steps  # steps from row to row, if that is a whole number
         if self.every:
             intervals, left = divmod(self.end.steps, self.every)
             self.rows = 1 + intervals + bool(left or self.end.rest)
         else:
-            intervals, rest = _split(duration, self._output_step)
+            intervals, rest = _split(duration, self.output_step)
             self.rows = 1 + intervals + bool(rest)
 
     def inner_rows(self) -> Iterator[Instant]:
         """The instants of all rows but the first and the last."""
         every = self.every
         for row in range(1, self.rows - 1):
-            yield Instant(row * every, 0.0) if every else _split(row * self._output_step, self.step)
+            yield Instant(row * every, 0.0) if every else _split(row * self.output_step, self.step)
 
 
 def _split(time: float, step: float) -> Instant:
