@@ -1,13 +1,19 @@
 """The stage that takes an iterated island through one step, and chooses its substeps.
 
 `Pace.rate` sets the rows' stiffness. It never exceeds the rate of the substeps, and rises slowly.
-`Pace.peak` is the rate that the loads ask for.
+`Pace.peak` is the rate that the loads ask for, and `Pace.tension` the widest strain of late.
 """
 
 import math
 
 from linkwork.kernels.iterated.nodes import measure_spreads
-from linkwork.kernels.iterated.rates import rate_for_gaps, rate_for_loads, weigh_island
+from linkwork.kernels.iterated.rates import (
+    rate_for_gaps,
+    rate_for_loads,
+    rate_for_tension,
+    weigh_island,
+    widest_gap,
+)
 from linkwork.kernels.iterated.starts import close_joints
 from linkwork.kernels.iterated.substeps import take_substeps
 from linkwork.kernels.jit.declare import inline, kernel, part, run
@@ -26,6 +32,7 @@ from linkwork.kernels.records.world import Pace
 STRICT_RATE = 240_000.0  # the most substeps a second that a tolerance gets
 TURN = 0.5  # the largest h * spin
 STIFFENING_TIME, EASING_TIME = 0.25, 20.0  # for the rate to rise, and to fall, by a factor of e
+SURPRISE = 1.5  # a step that needed this many times its substeps is taken again
 SOFT_ATTEMPTS = 3  # at meeting a tolerance by hardening alone
 
 
@@ -52,29 +59,35 @@ def _whole(count: float) -> int:
 
 
 @kernel
-def _cover(island: Island, need: float) -> None:
-    """Choose the substeps and the stiffness, which is at once that of `need`, and take them."""
-    dt, given, pace, spin = (
-        island.dt,
-        island.given,
-        island.pace,
-        fastest_spin(island, TreeTask.GAUGE),
-    )
+def _cover(island: Island, need: float, least: int) -> int:
+    """Choose the substeps and the stiffness, which is at once that of `need`, and take them.
+    If they prove too few for the tension, give the least that another attempt should take."""
+    dt, given, pace = island.dt, island.given, island.pace
+    spin = fastest_spin(island, TreeTask.GAUGE)
     peak = max(pace.peak, need, rate_for_loads(island))
     steady = float(given) if given > 0 else max(peak, island.wish) * dt
     wanted = max(spin * dt / (COUNTABLE_TURN if given > 0 else TURN), steady)
     if not wanted <= max(MOST_SUBSTEPS, given):
         blame(island, Failure.TOO_FAST if math.isfinite(wanted) else Failure.NOT_FINITE)
-        return
+        return 0
     rate = _whole(steady) / dt
     if pace.rate > 0.0:
         rate = min(rate, max(need, pace.rate * (1.0 + dt / STIFFENING_TIME)))
-    _set_pace(island, rate, peak, False)
-    take_substeps(island, _whole(wanted))
-    if island.failure == Failure.NONE and not math.isfinite(fastest_spin(island, TreeTask.GAUGE)):
+    if given == 0:
+        wanted = max(wanted, rate_for_tension(rate, pace.tension) * dt, least)
+    count = _whole(wanted)
+    island.pace = Pace(rate, peak, 0.0, pace.tension, 0, 0, False)
+    take_substeps(island, count)
+    finite, strain = math.isfinite(fastest_spin(island, TreeTask.GAUGE)), widest_gap(island)
+    needed = rate_for_tension(rate, strain if finite else math.inf) * dt
+    if given == 0 and island.failure == Failure.NONE and needed > SURPRISE * count:
+        return 2 * count
+    if island.failure == Failure.NONE and not finite:
         blame(island, Failure.NOT_FINITE)
-    peak = max(peak / (1.0 + dt / EASING_TIME), rate_for_gaps(island))
-    _set_pace(island, rate, peak, False)
+    peak = max(peak / (1.0 + dt / EASING_TIME), rate_for_gaps(island, strain))
+    tension = max(strain, pace.tension / (1.0 + dt / STIFFENING_TIME))
+    island.pace = Pace(rate, peak, 0.0, tension, 0, 0, False)
+    return 0
 
 
 @kernel
@@ -98,31 +111,34 @@ def _tighten(island: Island) -> float:
 
 
 @inline
-def _set_pace(island: Island, rate: float, peak: float, soft: bool) -> None:
-    island.pace = Pace(rate, peak, 0.0, 0.0, 0, 0, soft)
+def _set_soft(island: Island, soft: bool) -> None:
+    island.pace = Pace(island.pace.rate, island.pace.peak, 0.0, island.pace.tension, 0, 0, soft)
 
 
 @kernel
-def _attempt(island: Island, need: float) -> None:
+def _attempt(island: Island, need: float, least: int) -> int:
     """`Pace.soft` only records that the joints could not close: these rows always give way."""
     _load(island)
     soft = island.was_soft = island.pace.soft
-    _set_pace(island, island.pace.rate, island.pace.peak, False)
+    _set_soft(island, False)
     if island.unsettled:
         soft = not close_joints(island)
         if soft and island.scripted != 0:
             island.failure, island.culprit = Failure.MOTIONS_CONTRADICT, island.scripted
-    if island.failure == Failure.NONE and island.dt > 0.0:
-        _cover(island, need)
-    _set_pace(island, island.pace.rate, island.pace.peak, soft)
+    more = _cover(island, need, least) if island.failure == Failure.NONE and island.dt > 0.0 else 0
+    _set_soft(island, soft)
+    return more
 
 
 @kernel
 def iterate(island: Island) -> None:
     island.attempt = island.substeps = 0
-    need, given = 0.0, island.world.substeps
+    need, least, given = 0.0, 0, island.world.substeps
     while True:
-        _attempt(island, need)
+        more = _attempt(island, need, least)
+        if more > 0:
+            least = more
+            continue
         if island.failure != Failure.NONE or island.dt == 0.0 or not island.mesh.strict:
             return
         factor = _tighten(island)

@@ -16,6 +16,7 @@ from linkwork.kernels.records.island import Group, Island, Node
 LEAST_RATE = 240.0
 MOST_RATE = 16 * LEAST_RATE  # unless a tolerance, a spring or a spin asks for more
 STRAIN = 0.2  # of the island's size, or in rad: the gap that loads at rest may open
+TAUT = 0.3  # the strain up to which substeps at the rate of the stiffness are stable
 BENDING = 0.02  # rad: the same for a joint that fixes all three angles
 
 
@@ -56,16 +57,30 @@ def rate_for_loads(island: Island) -> float:
 
 
 @kernel
-def rate_for_gaps(island: Island) -> float:
-    """The rate that would keep the rigid rows from coming apart, and at half their tolerances."""
-    widest = tightest = 0.0
+def widest_gap(island: Island) -> float:
+    """Of the rigid rows after the last substep, over the island's size."""
+    widest = 0.0
     for rows in single_rows(island):
         widest = max(widest, largest(rows.gap * rows.rigid) * rows.scale)
     for gap in floats(island.mesh.widest):
         widest = max(widest, gap)
+    return widest / island.size
+
+
+@inline
+def rate_for_tension(rate: float, strain: float) -> float:
+    """Tension makes a mesh as stiff as a string, and the substeps are explicit in that stiffness.
+    Rows of the stiffness `rate` tell their tension by their `strain`."""
+    return min(MOST_RATE * 4, rate * math.sqrt(strain / TAUT))
+
+
+@kernel
+def rate_for_gaps(island: Island, strain: float) -> float:
+    """The rate that would keep the rigid rows from coming apart, and at half their tolerances."""
+    tightest = 0.0
     if island.mesh.strict:
         for block in island.blocks:
             if largest(block.used - island.rows[block.slot].rigid) == 0.0:
                 tightest = max(tightest, 2.0 * block_excess(island, block))
     rate = island.pace.rate
-    return max(min(MOST_RATE, rate * math.sqrt(widest / island.size)), rate * math.sqrt(tightest))
+    return max(min(MOST_RATE, rate * math.sqrt(strain)), rate * math.sqrt(tightest))

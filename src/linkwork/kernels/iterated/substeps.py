@@ -22,13 +22,14 @@ from linkwork.kernels.iterated.bundles import (
 from linkwork.kernels.iterated.nodes import move_nodes, repeat_kicks
 from linkwork.kernels.iterated.sweep import pass_over
 from linkwork.kernels.jit.declare import Table, inline, kernel, part, run
-from linkwork.kernels.joints.blocks import MEETING, gather_impulses
+from linkwork.kernels.joints.blocks import MEETING, gather_impulses, meet
 from linkwork.kernels.joints.charts import swing, twist
 from linkwork.kernels.joints.curves import allowed
 from linkwork.kernels.joints.gains import inertia
 from linkwork.kernels.joints.tasks import tell_laws
 from linkwork.kernels.records.island import (
     Block,
+    Chart,
     Failure,
     Gains,
     Group,
@@ -43,6 +44,7 @@ from linkwork.kernels.records.world import DriveKind
 STIFFNESS, LEAK = 4.0, 0.15
 SPRING_STIFFNESS = 2.0  # the most for a spring or a drive, in the same units
 SPRING_LAG = 1.0  # substeps: the least damping of a spring that is held to that, over its stiffness
+SLIGHT = 0.01  # strain: beyond it, pushing in the middle of gaps would make a wide net flutter
 TOUCHING = 2.5e-5  # of the island's size: the tolerance by which a direction is at a stop
 SLIVER = 0.25  # of the substep that the stiffness was chosen for
 
@@ -69,6 +71,9 @@ def _locate_singles(island: Island, moving: bool) -> None:
     island.movable = 0
     run(island.stages.locate, island)
     island.blocks, island.rows, island.movable = blocks, rows, movable
+    for block in _single_blocks(island):
+        if block.chart == Chart.POINT:
+            meet(block, island.mesh.meeting - MEETING)
 
 
 @kernel
@@ -103,7 +108,7 @@ def _begin(island: Island) -> None:
     """Bring the forces of the last step onto the lanes, and apply them for half a substep."""
     mesh, half = island.mesh, island.h / 2
     cap_springs(island)
-    mesh.meeting = MEETING
+    mesh.meeting = MEETING if island.pace.tension < SLIGHT else 0.0
     _locate_singles(island, False)
     if island.scripted != 0:
         island.mode = Mode.VELOCITY

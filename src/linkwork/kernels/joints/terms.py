@@ -113,7 +113,7 @@ def _add_stop(island: Island, law: Law, limit: float, side: float) -> None:
     elif island.pace.soft and error * side > 0.0 and mode != Mode.ACCELERATION:
         add_step(law.curve, Part.LIMIT, error / (island.h + LAG), least, most)
     elif mode == Mode.POSITION:  # a stop that is already passed only keeps it from getting worse
-        allowance = min(error * side, reach(island, law))
+        allowance = min(error * side, math.inf if island.iterated else reach(island, law))
         add_step(law.curve, Part.LIMIT, allowance * side / island.h, least, most)
     elif error * side > -reach(island, law):
         _add_speed(island, law, Part.LIMIT, 0.0, (least, most))
