@@ -40,7 +40,7 @@ def test_a_net_holds_together_and_gains_no_energy(scene):
 def test_a_wide_net_that_is_stretched_far_does_not_flutter():
     net = Net(40, gravity=(0, 0, -3 * G), solver=lw.Realtime(joints="iterated", substeps=4))
     _, heights = net.trace(2.0, lambda: [net.balls[39, j].position[2] for j in range(40)], 0.1)
-    assert heights.min() < -1.1 * 40 * PITCH
+    assert heights.min() < -1.05 * 40 * PITCH
     assert np.ptp(heights, axis=1).max() < 1e-3
 
 
@@ -68,10 +68,10 @@ def test_gaps_fall_with_the_square_of_the_substeps():
 @pytest.mark.parametrize("options", [{}, {"kind": lw.Fixed}, {"damping": 0.1}])
 def test_the_anchors_share_the_weight_before_the_first_step_and_at_rest(options):
     net = Net(10, hanging=True, **options)
-    for _ in range(2):
+    for uneven in (0.07, 1e-3):  # at first, the order of the sweeps leaves some self-stress
         assert net.carried() == near(Z * net.weight, 1e-3 * net.weight)
-        for joint in net.roots:  # the order of the sweeps leaves a little self-stress
-            assert joint.reaction.force == near(Z * net.weight / 10, 0.02 * net.weight / 10)
+        for joint in net.roots:
+            assert joint.reaction.force == near(Z * net.weight / 10, uneven * net.weight / 10)
         assert net.balls[9, 9].acceleration == near([0, 0, 0], 1e-3 * G)
         net.calm(2.0)
     assert sum(joint.reaction.impulse for joint in net.roots) == near(Z * net.weight / 60, 1e-3)

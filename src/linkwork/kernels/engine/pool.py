@@ -10,7 +10,7 @@ import numpy as np
 from linkwork.kernels.jit.layout import Rows, allocate, structure
 
 FIRST_CAPACITY = 8
-GROWTH = 1.3
+GROWTH = 1.125
 
 
 def views(cls: type, array: Rows) -> Any:
