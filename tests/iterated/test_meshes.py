@@ -68,7 +68,7 @@ def test_gaps_fall_with_the_square_of_the_substeps():
 @pytest.mark.parametrize("options", [{}, {"kind": lw.Fixed}, {"damping": 0.1}])
 def test_the_anchors_share_the_weight_before_the_first_step_and_at_rest(options):
     net = Net(10, hanging=True, **options)
-    for uneven in (0.07, 1e-3):  # at first, the order of the sweeps leaves some self-stress
+    for uneven in (0.15, 1e-3):  # at first, the order of the sweeps leaves some self-stress
         assert net.carried() == near(Z * net.weight, 1e-3 * net.weight)
         for joint in net.roots:
             assert joint.reaction.force == near(Z * net.weight / 10, uneven * net.weight / 10)

@@ -108,3 +108,13 @@ def test_a_saved_robot_goes_on_as_the_loaded_one(path, tmp_path):
         articulation.controls = -controls
         each.step(0.002, 5)
     assert_close(again.poses, world.poses, 1e-7)
+
+
+@pytest.mark.parametrize("name", ["talos_full_v2", "pr2", "panda"])
+def test_mimic_fingers_rest_on_their_stops_at_no_cost(name):
+    world, _, _ = load(next(path for path in URDFS if path.stem == name))
+    couplings = [joint for joint in world.joints.values() if isinstance(joint, lw.Coupling)]
+    for _ in range(100):
+        world.step(0.005)
+        assert world.substeps <= 8
+    assert max(max(joint.gap, joint.angle_gap) for joint in couplings) < 1e-8

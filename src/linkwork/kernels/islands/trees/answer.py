@@ -5,10 +5,10 @@ mass matrix, and a wall locks the dof. So drives, stops and friction keep a tree
 """
 
 from linkwork.kernels.algebra.rotations import Wrench
-from linkwork.kernels.algebra.vectors import ZERO, Vec3, basis, outer
+from linkwork.kernels.algebra.vectors import ZERO, Vec3, basis, diagonal, outer
 from linkwork.kernels.islands.trees.links import laws_of, move_nodes, nodes_of, tree_of
 from linkwork.kernels.jit.declare import Table, inline, kernel, part
-from linkwork.kernels.joints.blocks import jacobian
+from linkwork.kernels.joints.blocks import is_coupling, jacobian, product, response
 from linkwork.kernels.records.island import OPEN, End, Island, Mode, Stand
 from linkwork.kernels.records.tree import Link, Tree
 from linkwork.kernels.sparse.ordering import place
@@ -84,6 +84,10 @@ def couple(island: Island, stand: Stand) -> None:
     ends = part(island.ends, nodes[0].first_end, nodes[len(nodes) - 1].last_end)
     for j in range(len(ends)):
         block, seen = island.blocks[ends[j].block], False
+        if is_coupling(block):  # whose two dofs may both be on their stops, however light they are
+            own = jacobian(block, 1.0)
+            alone = product(own, response(island.nodes[block.b], own))
+            island.rows[block.slot].response += diagonal(alone)
         for end in part(ends, 0, j):
             seen |= island.blocks[end.block].line == block.line
         if not seen:
