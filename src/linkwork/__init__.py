@@ -42,7 +42,7 @@ from linkwork.model.joints.softness import Softness
 from linkwork.model.joints.tendon import Tendon
 from linkwork.model.pose import Pose
 from linkwork.model.reports import Event
-from linkwork.model.settings import Realtime
+from linkwork.model.settings import Precise, Realtime
 from linkwork.model.world import World
 
 if _typing.TYPE_CHECKING:
@@ -84,6 +84,7 @@ __all__ = [
     "Plane",
     "PointOnAxis",
     "Pose",
+    "Precise",
     "Prismatic",
     "RayHit",
     "Reaction",

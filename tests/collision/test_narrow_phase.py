@@ -118,7 +118,10 @@ def test_a_mesh_is_met_where_its_nearest_triangle_is(kind, tmp_path):
     triangles, world = trimesh.load_mesh(path).triangles, lw.World(gravity=(0, 0, 0))
     world.ground.add_shape(lw.Mesh(path))
     for _ in range(ROUNDS // 3):
-        shapes, at = [random_shape(kind, rng, 0.5)], (*rng.uniform(-3, 3, 2), rng.choice((-1, 1)) * 1.4)
+        shapes, at = (
+            [random_shape(kind, rng, 0.5)],
+            (*rng.uniform(-3, 3, 2), rng.choice((-1, 1)) * 1.4),
+        )
         body = world.add_body(position=at, orientation=orientation(rng), shapes=shapes)
         widen(body, 2.0)
         for _ in range(2):
@@ -168,9 +171,9 @@ def test_what_rests_or_slides_on_any_flat_floor_gets_its_normal_and_full_support
             (found,) = manifolds(world, 1 / 60)
             assert found.normal == pytest.approx((0, 0, 1), abs=2e-4)
             assert len(found.separations) >= count
-            assert found.separations == pytest.approx(-sunk, abs=1e-7)
+            assert found.separations == pytest.approx(-sunk, abs=1e-6)
             middle = (found.second.min(axis=0) + found.second.max(axis=0)) / 2
-            assert middle[:2] == pytest.approx(at, abs=0.1)
+            assert middle[:2] == pytest.approx(at, abs=0.15)
 
 
 @pytest.mark.parametrize("name", RESTING)

@@ -65,7 +65,9 @@ class Stepper:
 
     def _before_step(self, dt: float, steps: int) -> int:
         """Call what is due. Gives how many steps can be taken before anything else is."""
-        if not self._warned and len(colliding := self._world._bodies.colliding) > 1:
+        self._engine.lay_out()
+        colliding = self._world._bodies.colliding
+        if not self._warned and self._engine._may_collide():
             self._warned = True
             reports.warn(
                 "Shapes do not collide in this version, so these bodies pass through each other: "
@@ -81,8 +83,6 @@ class Stepper:
                     span._callback(time)
         finally:
             self._calling = False
-        self.watched = bool(self.spans) or (
-            not self._warned and len(self._world._bodies.colliding) > 1
-        )
+        self.watched = bool(self.spans)
         wait = min((span._start - now for span in self.spans if now < span._end), default=math.inf)
         return int(max(1.0, min(wait / dt, steps)))

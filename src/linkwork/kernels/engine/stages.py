@@ -10,6 +10,7 @@ _MODULES = {
     "sweep_joints": "iterated.sweep",
     "iterate": "iterated.iterate",
     "meet": "collision.meet",
+    "stride": "precise.stride",
     "plan": "islands.plan",
     "trees": "islands.trees.stage",
     "read": "reads.read",
@@ -25,6 +26,8 @@ _MODULES = {
     "observe": "reads.observe",
     "relax": "iterated.relax",
     "rank": "reads.rank",
+    "march": "precise.march",
+    "keep": "precise.keep",
     "solve_ik": "reaching.ik",
     "steer": "reaching.steer",
     "edit_tree": "trees.edit",
@@ -37,8 +40,9 @@ _MODULES = {
     "evaluate": "formulas.evaluate",
 }
 
-FORCES = ("plan", "read", "resolve", "load", "locate", "accelerate", "observe")
-STEPPING = (*FORCES, "advance", "settle", "step")
+FORCES = ("plan", "read", "resolve", "load", "locate", "accelerate", "settle", "observe")
+STEPPING = (*FORCES, "advance", "step")
+PRECISE = (*FORCES, "settle", "stride", "march", "keep")
 COLLISIONS = ("survey", "plant", "meet", "measure", "collide")
 PROBES = ("survey", "plant", "meet", "measure", "probe")
 MESHES = ("sweep_joints", "iterate", "relax")

@@ -4,7 +4,14 @@ from linkwork.kernels.algebra.rotations import STILL, Track, axes_of, carried, r
 from linkwork.kernels.algebra.vectors import ZERO
 from linkwork.kernels.islands.flight import applied_load
 from linkwork.kernels.jit.declare import inline, kernel, part
-from linkwork.kernels.joints.blocks import gradient_at, joint_frames, point_gap, solved_part
+from linkwork.kernels.joints.blocks import (
+    gradient_at,
+    joint_frames,
+    meet,
+    meeting,
+    point_gap,
+    solved_part,
+)
 from linkwork.kernels.joints.charts import coordinates, rates, relative
 from linkwork.kernels.joints.mounts import mounts, sweeps_in
 from linkwork.kernels.joints.tasks import tell_trees
@@ -45,7 +52,7 @@ def _add_sweep_rates(island: Island) -> None:
 
 @kernel
 def locate(island: Island) -> None:
-    world, nodes, gap = island.world, island.nodes, ZERO
+    world, nodes, gap, share = island.world, island.nodes, ZERO, meeting(island)
     tell_trees(island, TreeTask.LOCATE)
     for node in part(nodes, 0, island.movable):
         node.mobility = tensor(axes_of(node.pose.orientation), node.inverse_moments)
@@ -57,6 +64,7 @@ def locate(island: Island) -> None:
         rows = island.rows[block.slot]
         if block.chart == Chart.POINT:
             _locate_point(block, nodes[block.a], nodes[block.b])
+            meet(block, share)
             rows.gap = block.coordinates
         else:
             _locate_block(block, nodes[block.a], nodes[block.b])

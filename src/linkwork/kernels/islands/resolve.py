@@ -155,7 +155,7 @@ def _passes(island: Island) -> int:
     and of the rounding that thin bodies magnify."""
     if len(island.rows) == 0:
         return 1
-    if island.mode == Mode.ACCELERATION:
+    if island.mode == Mode.ACCELERATION and not island.staged:
         return 5 if island.looped else 3
     return 2 if (island.looped or island.thin) and island.mode != Mode.PROBE else 1
 
@@ -240,11 +240,13 @@ def _drop_self_stress(island: Island, passes: int) -> None:
 @kernel
 def _is_straining(island: Island) -> bool:
     """Whether the second of two corrections c1 and c2 still moved much: c2' A c2 = e c2' (c1 - c2)
-    against c1' (A + e) c1. It does when A's least eigenvalue is about the regularisation e."""
-    moved = 0.0
+    against c1' (A + e) c1. It does when A's least eigenvalue is about the regularisation e.
+    Impulses that cancel, as a stalled motor's and a weld's do, are weighed by e instead."""
+    moved, work = 0.0, island.work
     for rows in island.rows:
         moved += rows.added * dot(rows.correction, rows.impulse - rows.correction * 2.0)
-    return moved > STRAINING * island.work
+        work += rows.added * dot(rows.impulse, rows.impulse)
+    return moved > STRAINING * work
 
 
 @inline
@@ -272,7 +274,8 @@ def resolve(island: Island) -> None:
     if island.looped and island.mode == Mode.VELOCITY and island.sweep == 0:
         island.straining = _is_straining(island)
     if island.looped and island.mode == Mode.ACCELERATION:
-        _drop_self_stress(island, 3)
+        if not island.staged or _is_still_growing(island):
+            _drop_self_stress(island, 1 if island.staged else 3)
     elif island.looped and island.mode <= Mode.VELOCITY and _is_still_growing(island):
         _drop_self_stress(island, 1)
     if island.mode == Mode.ACCELERATION or (island.converged and island.mode != Mode.PROBE):

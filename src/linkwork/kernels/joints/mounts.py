@@ -16,7 +16,7 @@ from linkwork.kernels.algebra.rotations import (
 )
 from linkwork.kernels.algebra.vectors import ZERO, Mat3, Vec3, basis, cross, norm
 from linkwork.kernels.jit.declare import inline, kernel
-from linkwork.kernels.joints.charts import rates
+from linkwork.kernels.joints.charts import is_angular, rates
 from linkwork.kernels.records.island import Chart, Group
 from linkwork.kernels.records.world import Direction, Joint, Radial, World
 
@@ -86,7 +86,7 @@ def last_angles(joint: Joint) -> Vec3:
 
 
 @kernel
-def _sweep(start: Frame, end: Frame, dt: float, ahead: float) -> Track:
+def sweep(start: Frame, end: Frame, dt: float, ahead: float) -> Track:
     """A frame that gets from `start` to `end` in `dt`, when it has `ahead` to go."""
     turn = logarithm(end.orientation @ conjugate(start.orientation))
     twist = Twist((end.position - start.position) / dt, turn / dt)
@@ -103,13 +103,13 @@ def mounts(world: World, joint: Joint, chart: int, dt: float, ahead: float) -> P
     a, b = from_a @ joint.parent_frame @ order, from_b @ joint.child_frame @ order
     if dt > 0.0:
         start_a, start_b = from_a @ joint.parent_start @ order, from_b @ joint.child_start @ order
-        return Pair(_sweep(start_a, a, dt, ahead), _sweep(start_b, b, dt, ahead))
+        return Pair(sweep(start_a, a, dt, ahead), sweep(start_b, b, dt, ahead))
     return Pair(Track(a, STILL), Track(b, STILL))
 
 
 @inline
 def _chart_axes(joint: Joint, chart: int) -> Mat3:
-    ordered = chart == Chart.TWIST or chart == Chart.CARDAN or chart == Chart.SPIN
+    ordered = is_angular(chart) and chart != Chart.CONE
     x, y = basis(joint.first_axis if ordered else 0), basis(joint.second_axis if ordered else 1)
     return Mat3(x, y, cross(x, y))
 
