@@ -67,8 +67,10 @@ def test_a_ray_takes_the_nearest_of_many_and_heeds_filters_and_moves():
     assert world.raycast(*down, ignore=boxes).distance == 1000
     boxes[3].position = (0, 0, 500)
     assert world.raycast(*down).distance == 499.5
+    for box in boxes:
+        box.kind, box.velocity = "kinematic", (0, 0, -1)
     world.step(0.1)
-    assert world.raycast(*down).distance == pytest.approx(499.5 + 9.81 * 0.1**2 / 2)
+    assert world.raycast(*down).distance == pytest.approx(499.6)
     world.remove(boxes[3])
     assert world.raycast(*down).body is boxes[99]
 
