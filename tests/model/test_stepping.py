@@ -127,3 +127,14 @@ def test_importing_loads_no_heavy_library():
     heavy = "{'scipy', 'numba', 'pydantic', 'rich', 'trimesh', 'ruamel'}"
     code = f"import sys, linkwork; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize(
+    "arguments", [(0.0,), (-1.0,), (math.nan,), (math.inf,), (0.1, 0), (0.1, 2**70), (0.1, True)]
+)
+def test_a_running_world_refuses_a_bad_step_as_a_new_one_does(arguments):
+    world = lw.World()
+    world.step(0.25), world.step(0.25)
+    with pytest.raises(lw.ModelError):
+        world.step(*arguments)
+    assert world.time == 0.5

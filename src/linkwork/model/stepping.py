@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from linkwork.errors import ModelError
+from linkwork.kernels.jit.door import Door
 from linkwork.model import checks, reports
 from linkwork.model.handles import Handle
 
@@ -43,8 +44,13 @@ class Stepper:
         self._world, self._engine = world, world._engine
         self.spans: dict[During, None] = {}
         self.watched = False  # a step needs more than the engine
+        self.door: Door = self._fit_door
         self._calling = False
         self._warned = False
+
+    def _fit_door(self, dt: float, steps: int) -> None:
+        """Writing the door takes some milliseconds, so it waits until a step is asked for."""
+        self.door = self._engine.door()
 
     def watch(self) -> None:
         self.watched = True

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from math import inf
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from linkwork.errors import ModelError
 from linkwork.kernels.algebra.rotations import STILL, UNTURNED, Frame, Twist
 from linkwork.kernels.algebra.vectors import ZERO
 from linkwork.kernels.engine import Engine
+from linkwork.kernels.jit.door import MOST_STEPS
 from linkwork.model import checks, reports
 from linkwork.model.articulation.articulation import Articulation
 from linkwork.model.articulation.table import ArticulationTable
@@ -36,7 +36,6 @@ J = TypeVar("J", bound=Joint)
 F = TypeVar("F", bound=Elastic | Load)
 
 _REALTIME = Realtime()
-_MOST_STEPS = 2**62
 
 
 class World:
@@ -230,18 +229,17 @@ class World:
 
     def step(self, dt: float, steps: int = 1) -> None:
         """Advance by exactly `dt` [s], `steps` times."""
-        if type(dt) is not float or not 0.0 < dt < inf:
-            dt = checks.positive("step", "dt", dt)
-        if type(steps) is not int or not 0 < steps <= _MOST_STEPS:
-            steps = checks.whole("step", "steps", steps, most=_MOST_STEPS)
-        report = None
-        if self._stepper.watched:
-            self._stepper.check_idle()
-        else:
+        stepper = self._stepper
+        done = None if stepper.watched else stepper.door(dt, steps)
+        if done:
             self._events = ()
-            steps, report = self._engine.step(dt, steps)
-            if not steps and not report:
-                return
+            return
+        if done is None:
+            dt = checks.positive("step", "dt", dt)
+            steps, report = checks.whole("step", "steps", steps, most=MOST_STEPS), None
+            stepper.check_idle()
+        else:
+            steps, report = self._engine.leftover()
         events: list[Event] = []
         try:
             if report:

@@ -9,6 +9,7 @@ import numpy as np
 from linkwork.kernels.engine import stages
 from linkwork.kernels.engine.pool import views
 from linkwork.kernels.engine.steering import Steering
+from linkwork.kernels.jit.door import Door, door
 from linkwork.kernels.jit.layout import Rows, allocate
 from linkwork.kernels.jit.target import Compiled, exception
 from linkwork.kernels.records.island import Failure, Island
@@ -124,7 +125,16 @@ class Engine(Steering):
             machine.steps = steps
             if error := self._step(self._address):
                 raise exception(error)
-        return machine.steps, self._report() if machine.attention else None
+            machine.open = self._ready
+        return self.leftover()
+
+    def leftover(self) -> tuple[int, Report | None]:
+        """What `step` gives, for a caller who stepped through the `door`."""
+        return self._machine.steps, self._report() if self._machine.attention else None
+
+    def door(self) -> Door:
+        """The quick way to `step`. It stays shut from any edit until `step` has run again."""
+        return door(self._memory, self._lock)
 
     def _report(self) -> Report:
         flags = self.joints.rows["news"]

@@ -54,6 +54,14 @@ class Tables:
         self._planned = True  # every body and joint is in its island
         self._ready = False  # and the stages that a step needs are loaded
 
+    @property
+    def _ready(self) -> bool:
+        return self._prepared
+
+    @_ready.setter
+    def _ready(self, ready: bool) -> None:
+        self._prepared, self._machine.open = ready, False
+
     def __reduce__(self) -> Any:
         raise TypeError("A Linkwork world cannot be pickled or copied. Use world.save(path).")
 

@@ -31,6 +31,8 @@ class Machine:
     observe: Stage[Island]
     steer: Stage[World]
 
+    step: "Stage[Machine]"
+    open: bool  # `step` can be run as it is
     dt: float
     steps: int  # still to take
     attention: bool  # the last step failed, or left news on a joint
