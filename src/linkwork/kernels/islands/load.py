@@ -95,7 +95,7 @@ def load(island: Island) -> None:
         run(island.stages.locate, island)
         island.located = True
     tell_trees(island, TreeTask.MOVE)
-    island.straining = False
+    island.straining, island.stall = False, 0.0
     island.wish, island.viscous, island.scripted = 0.0, False, 0
     if len(island.laws) > 0:
         measure_rates(island)

@@ -23,6 +23,7 @@ from linkwork.kernels.records.island import (
     Rows,
     Task,
     TreeTask,
+    Verdict,
 )
 
 REGULARISATION = 1e-10  # 1e-6 fails under a load of 1e6 kg, and 1e-12 near singular poses
@@ -142,11 +143,11 @@ def _work(island: Island) -> float:
 
 
 @kernel
-def _ensure_factored(island: Island) -> None:
+def ensure_factored(island: Island) -> None:
     if not island.factored:
         tell_trees(island, TreeTask.FACTOR)
         factor_island(island, REGULARISATION if island.looped else 0.0)
-        island.factored = True
+        island.factored, island.factorings = True, island.factorings + 1
 
 
 @inline
@@ -161,66 +162,78 @@ def _passes(island: Island) -> int:
 
 
 @inline
-def _relax_trees(island: Island, corrections: int) -> None:
-    """Let the trees answer what has been applied to them."""
-    before, island.imbalance = island.imbalance, 0.0
-    _ensure_factored(island)
-    tell_trees(island, TreeTask.RELAX)
-    if corrections > 1 and before > BALANCED:
-        island.contraction = max(island.contraction, island.imbalance / before)
+def start_rounds(island: Island) -> None:
+    progress, drifting = island.progress, island.mode == Mode.POSITION
+    progress.rounds, progress.corrections, progress.passes = 0, 0, _passes(island)
+    progress.fewest, progress.patience, progress.fresh = len(island.laws) + 1, PATIENCE, True
+    progress.linear = not drifting or (len(island.rows) > 0 and _is_wild(island))
 
 
-@kernel
-def _iterate(island: Island) -> bool:
-    """Newton's method on the factor at the start, walking the laws' curves as it goes. Moving all
-    wrong rows at once can cycle; moving only the first cannot (Murty; Judice and Pires)."""
-    drifting = island.mode == Mode.POSITION
+@inline
+def relax_trees(island: Island) -> None:
+    """Let the trees answer what has been applied to them. Each round needs this first."""
+    if len(island.stands) > 0:
+        progress, before = island.progress, island.imbalance
+        island.linear, island.imbalance = progress.linear, 0.0
+        ensure_factored(island)
+        tell_trees(island, TreeTask.RELAX)
+        if progress.corrections > 1 and before > BALANCED:
+            island.contraction = max(island.contraction, island.imbalance / before)
+        progress.corrections += len(island.rows) == 0
+
+
+@inline
+def _revise(island: Island) -> bool:
+    """Gives whether a law moved. Moving all wrong rows at once can cycle; moving only the first
+    cannot (Murty; Judice and Pires)."""
+    progress = island.progress
+    island.careful = progress.patience <= 0
+    tell_laws(island, Task.REVISE)
+    if island.changes > 0:
+        progress.patience = PATIENCE if island.changes < progress.fewest else progress.patience - 1
+        progress.rounds, progress.corrections, progress.fresh = progress.rounds + 1, 0, True
+        progress.fewest = min(progress.fewest, island.changes)
+    return island.changes > 0
+
+
+@inline
+def take_round(island: Island) -> int:
+    """One of Newton's method on the factor at the start, which walks the laws' curves as it goes.
+    Gives a `Verdict`."""
+    progress, drifting = island.progress, island.mode == Mode.POSITION
     revising = len(island.laws) > 0 and island.mode != Mode.PROBE
-    rounds, corrections, fewest, patience = 0, 0, len(island.laws) + 1, PATIENCE
     rowless, treed = len(island.rows) == 0, len(island.stands) > 0
-    linear, passes = not drifting or (not rowless and _is_wild(island)), _passes(island)
-    fresh = True  # no earlier correction can be compared with the next
-    while revising or drifting or treed or corrections < passes:
-        if treed:
-            island.linear = linear
-            _relax_trees(island, corrections)
-            corrections += rowless
-        if not linear:
-            _measure_drift(island)
-        elif not rowless:
-            update_spins(island)
-            measure_rates(island)
-        if revising and corrections > 0:
-            island.careful = patience <= 0
-            tell_laws(island, Task.REVISE)
-            if island.changes > 0:
-                patience = PATIENCE if island.changes < fewest else patience - 1
-                rounds, corrections, fewest = rounds + 1, 0, min(fewest, island.changes)
-                fresh = True
-                if rounds > ITERATIONS + 8 * len(island.laws):
-                    return False
-                if treed:  # which answer the change alone, and may be far off until the rows do
-                    linear |= not rowless
-                    continue
-        _ensure_factored(island)
-        worst = _residuals(island) * island.h
-        if not drifting:
-            if corrections >= passes or rowless:
-                return True
-        elif not linear:
-            met = worst <= island.tolerance and island.imbalance <= BALANCED
-            if met and (corrections >= passes or not revising):
-                return True
-            lost = worst > island.size or island.imbalance > 1.0
-            if corrections >= ITERATIONS or (corrections > 1 and lost):
-                return False
-        if not rowless:
-            _correct(island, fresh)
-            fresh = linear
-            if corrections == 0 and island.looped:
-                island.work = _work(island)
-            corrections, linear = corrections + 1, not drifting
-    return True
+    if not progress.linear:
+        _measure_drift(island)
+    elif not rowless:
+        update_spins(island)
+        measure_rates(island)
+    if revising and progress.corrections > 0 and _revise(island):
+        if progress.rounds > ITERATIONS + 8 * len(island.laws):
+            return Verdict.LOST
+        if treed:  # which answer the change alone, and may be far off until the rows do
+            progress.linear |= not rowless
+            return Verdict.GOING
+    ensure_factored(island)
+    worst, corrections = _residuals(island) * island.h, progress.corrections
+    if not drifting:
+        if corrections >= progress.passes or rowless:
+            return Verdict.MET
+    elif not progress.linear:
+        met = worst <= island.tolerance and island.imbalance <= BALANCED
+        if met and (corrections >= progress.passes or not revising):
+            return Verdict.MET
+        lost = worst > island.size or island.imbalance > 1.0
+        if corrections >= ITERATIONS or (corrections > 1 and lost):
+            return Verdict.LOST
+    if not rowless:
+        _correct(island, progress.fresh)
+        if corrections == 0 and island.looped:
+            island.work = _work(island)
+        progress.corrections, progress.fresh = corrections + 1, progress.linear
+    progress.linear = not drifting
+    going = revising or drifting or treed or progress.corrections < progress.passes
+    return Verdict.GOING if going else Verdict.LAST
 
 
 @kernel
@@ -259,18 +272,18 @@ def _is_still_growing(island: Island) -> bool:
     return last > SETTLED * total
 
 
-@kernel
-def resolve(island: Island) -> None:
-    """Change the nodes' momenta by the impulses that meet the rows, and say if that converged."""
-    if island.iterated:
-        run(island.stages.relax, island)
-        return
+@inline
+def open_solve(island: Island) -> None:
+    """Set the equations, and apply the first guess."""
     _pose_rows(island)
     if island.mode != Mode.PROBE:
         tell_laws(island, Task.SHAPE)
     if island.mode == Mode.POSITION:
         push_impulses(island)
-    island.converged = _iterate(island)
+
+
+@inline
+def close_solve(island: Island) -> None:
     if island.looped and island.mode == Mode.VELOCITY and island.sweep == 0:
         island.straining = _is_straining(island)
     if island.looped and island.mode == Mode.ACCELERATION:
@@ -279,3 +292,19 @@ def resolve(island: Island) -> None:
         _drop_self_stress(island, 1)
     if island.mode == Mode.ACCELERATION or (island.converged and island.mode != Mode.PROBE):
         tell_laws(island, Task.NOTE)
+
+
+@kernel
+def resolve(island: Island) -> None:
+    """Change the nodes' momenta by the impulses that meet the rows, and say if that converged."""
+    if island.iterated:
+        run(island.stages.relax, island)
+        return
+    open_solve(island)
+    start_rounds(island)
+    verdict: int = Verdict.GOING
+    while verdict == Verdict.GOING:
+        relax_trees(island)
+        verdict = take_round(island)
+    island.converged = verdict != Verdict.LOST
+    close_solve(island)

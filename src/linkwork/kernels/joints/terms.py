@@ -173,6 +173,8 @@ def passive_line(island: Island, law: Law, axis: Axis) -> tuple[float, float]:
 def _add_drive(island: Island, law: Law, axis: Axis) -> None:
     time, (least, most) = _duration(island), _drive_bounds(axis)
     if axis.drive == DriveKind.MOTOR:
+        if island.stall > 0.0 and math.isinf(most):
+            least, most = -island.stall * law.scale, island.stall * law.scale
         _add_speed(island, law, Part.DRIVE, axis.target_velocity, (least, most))
     else:
         line = _drive_line(island, law, axis)

@@ -26,37 +26,61 @@ def _set_strain(island: Island, strained: int, soft: bool) -> None:
     island.pace = Pace(rate, peak, held, tension, unprobed, strained, soft)
 
 
+@inline
+def needed_rate(island: Island, spin: float, given: int) -> float:
+    if given > 0:
+        return max(given / island.dt, spin / COUNTABLE_TURN)
+    return max(island.pace.rate, island.wish)
+
+
+@inline
+def highest_rate(island: Island, given: int) -> float:
+    dt = island.dt
+    most = MOST_SUBSTEPS / dt
+    if island.looped and not island.pace.soft:
+        most = max(TAUT_SUBSTEPS / dt, TAUT_RATE)
+    return max(most, given / dt, min(4.0 * island.wish, MOST_SUBSTEPS / dt))
+
+
+@inline
+def is_taut(island: Island) -> bool:
+    """After a substep: whether a loop has strained for too long."""
+    if island.looped and not island.pace.soft:
+        strained = max(0, island.pace.strained + (1 if island.straining else -1))
+        _set_strain(island, strained, False)
+        return strained > MOST_STRAINED
+    return False
+
+
+@inline
+def whole(count: float) -> int:
+    """How many substeps it takes to have at least so many."""
+    return max(1, math.ceil(count - ROUNDING))
+
+
 @kernel
 def _cover(island: Island) -> int:
     """Take the substeps of one step, and give the failure if there is one."""
     dt, given = island.dt, island.given
-    most = MOST_SUBSTEPS / dt
-    if island.looped and not island.pace.soft:
-        most = max(TAUT_SUBSTEPS / dt, TAUT_RATE)
     spin, retry, planned, left, h = fastest_spin(island, TreeTask.GAUGE), 0.0, -1.0, 0, 0.0
     while left > 0 or planned < 0.0:
         if not math.isfinite(spin):
             return Failure.NOT_FINITE
-        need = max(island.pace.rate, island.wish)
-        if given > 0:
-            need = max(given / dt, spin / COUNTABLE_TURN)
+        need = needed_rate(island, spin, given)
         rate = max(need, retry)
-        if not rate <= max(most, given / dt, min(4.0 * island.wish, MOST_SUBSTEPS / dt)):
+        if not rate <= highest_rate(island, given):
             return Failure.TOO_FAST
         if retry > max(need, 1.0 / dt) * 2**MOST_HALVINGS:
             return Failure.NO_CONVERGENCE
         if rate != planned:
-            count = max(1, math.ceil((dt - island.elapsed) * rate - ROUNDING))
+            count = whole((dt - island.elapsed) * rate)
             if count != left:
                 left, h = count, (dt - island.elapsed) / count
             planned = rate
         if substep(island, h):
             spin, left = fastest_spin(island, TreeTask.GAUGE), left - 1
-            if island.looped and not island.pace.soft:
-                strained = max(0, island.pace.strained + (1 if island.straining else -1))
-                _set_strain(island, strained, False)
-                if strained > MOST_STRAINED:
-                    return Failure.NO_CONVERGENCE
+            if is_taut(island):
+                return Failure.NO_CONVERGENCE
             if given == 0 and math.isfinite(spin):
                 keep_pace(island, h, spin, retry > need or island.pace.soft)
             retry /= 1.5
@@ -69,7 +93,7 @@ def _cover(island: Island) -> int:
 
 
 @kernel
-def _reload(island: Island) -> None:
+def reload(island: Island) -> None:
     island.located = False
     island.attempt += 1
     run(island.stages.load, island)
@@ -78,8 +102,8 @@ def _reload(island: Island) -> None:
 
 
 @kernel
-def _attempt(island: Island, soft: bool) -> int:
-    """From the loaded state to the end of the step."""
+def start_attempt(island: Island, soft: bool) -> int:
+    """Close the joints of a loaded island if it needs that, and give the failure if there is one."""
     was_soft = island.pace.soft
     _set_strain(island, 0 if soft else island.pace.strained, soft)
     if not soft and (island.unsettled or was_soft):
@@ -91,7 +115,7 @@ def _attempt(island: Island, soft: bool) -> int:
     elif soft and not was_soft:
         for rows in island.rows:
             rows.force = ZERO
-    return _cover(island) if island.dt > 0.0 else Failure.NONE
+    return Failure.NONE
 
 
 @kernel
@@ -116,7 +140,9 @@ def advance(island: Island) -> None:
     run(island.stages.load, island)
     island.located, island.was_soft, soft = False, island.pace.soft, False
     while True:
-        failure = _attempt(island, soft)
+        failure = start_attempt(island, soft)
+        if failure == Failure.NONE and island.dt > 0.0:
+            failure = _cover(island)
         if island.failure != Failure.NONE:
             return
         if failure == Failure.NONE:
@@ -125,15 +151,15 @@ def advance(island: Island) -> None:
         elif island.scripted != 0 and failure == Failure.NO_CONVERGENCE:
             island.failure, island.culprit = Failure.MOTIONS_CONTRADICT, island.scripted
             return
-        elif soft or len(island.blocks) == 0 or not _may_give_way(island, failure):
+        elif soft or len(island.blocks) == 0 or not may_give_way(island, failure):
             blame(island, failure)
             return
         else:
             soft = True
-        _reload(island)
+        reload(island)
 
 
 @inline
-def _may_give_way(island: Island, failure: int) -> bool:
+def may_give_way(island: Island, failure: int) -> bool:
     """Only around a loop can joints ask for the impossible."""
     return island.looped and failure != Failure.NOT_FINITE and island.scripted == 0

@@ -3,7 +3,7 @@
 from linkwork.kernels.algebra.rotations import Frame, displaced, renormalised
 from linkwork.kernels.jit.declare import inline, kernel, part, run
 from linkwork.kernels.realtime.store import store
-from linkwork.kernels.records.island import Failure
+from linkwork.kernels.records.island import Failure, Role
 from linkwork.kernels.records.machine import Machine
 from linkwork.kernels.records.readings import Source
 from linkwork.kernels.records.world import World
@@ -20,11 +20,23 @@ def _pass_time(world: World, dt: float) -> None:
 
 
 @inline
+def _is_met(machine: Machine) -> bool:
+    """Whether this step looks at contacts and sleep, and so gives each island its `Role`."""
+    return machine.contacts.active and machine.dt > 0.0
+
+
+@inline
 def _advance_islands(machine: Machine) -> int:
     """Gives the work done."""
-    work, machine.substeps = 1, 0
+    work, machine.substeps, met = 1, 0, _is_met(machine)
+    if met:
+        run(machine.advance_contacts, machine)
+        if machine.failure != Failure.NONE:
+            machine.attention = True
+            return work
+        work += machine.contacts.work
     for island in part(machine.islands, 0, machine.island_count):
-        if island.alive:
+        if island.alive and not (met and island.role != Role.ALONE):
             island.dt = machine.dt
             run(machine.stages.iterate if island.iterated else machine.stages.advance, island)
             if island.failure != Failure.NONE:
@@ -38,9 +50,9 @@ def _advance_islands(machine: Machine) -> int:
 
 @inline
 def _commit(machine: Machine) -> None:
-    world, dt = machine.world, machine.dt
+    world, dt, met = machine.world, machine.dt, _is_met(machine)
     for island in part(machine.islands, 0, machine.island_count):
-        if island.alive:
+        if island.alive and not (met and island.role == Role.ASIDE):
             machine.attention |= store(island)
     world.tick += 1
     world.revision += 1
@@ -51,6 +63,8 @@ def _commit(machine: Machine) -> None:
             body.pose = Frame(pose.position, renormalised(pose.orientation))
         _pass_time(world, dt)
         world.steps, world.dt = world.steps + 1, dt
+    if met:
+        run(machine.keep_contacts, machine)
 
 
 @kernel

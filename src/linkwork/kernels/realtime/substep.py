@@ -5,7 +5,7 @@ from linkwork.kernels.algebra.rotations import Frame, renormalised
 from linkwork.kernels.algebra.vectors import ZERO
 from linkwork.kernels.islands.flight import kick, recall, remember
 from linkwork.kernels.islands.guides import move_guides
-from linkwork.kernels.jit.declare import kernel, part, run
+from linkwork.kernels.jit.declare import inline, kernel, part, run
 from linkwork.kernels.joints.blocks import gather_impulses, update_spins
 from linkwork.kernels.joints.tasks import tell_trees
 from linkwork.kernels.records.island import Island, Mode, TreeTask
@@ -15,10 +15,10 @@ from linkwork.kernels.records.island import Island, Mode, TreeTask
 SLIVER = 1e-3
 
 
-@kernel
-def _drift(island: Island, h: float) -> bool:
-    nodes = part(island.nodes, 0, island.dynamic)
-    for node in nodes:
+@inline
+def begin_drift(island: Island, h: float) -> None:
+    island.h, island.slack, island.sweeps = h, island.tolerance / h, 1
+    for node in part(island.nodes, 0, island.dynamic):
         node.start = Frame(node.pose.position, renormalised(node.pose.orientation))
         remember(node)
         kick(node, h / 2)
@@ -26,21 +26,20 @@ def _drift(island: Island, h: float) -> bool:
         move_guides(island, island.elapsed + h)
     tell_trees(island, TreeTask.BEGIN)
     island.mode, island.contraction = Mode.POSITION, 0.0
-    run(island.stages.resolve, island)
-    if not island.converged:
-        for node in nodes:
-            node.pose = node.start
-            recall(node)
-        tell_trees(island, TreeTask.UNDO)
-    return island.converged
 
 
 @kernel
-def substep(island: Island, h: float) -> bool:
-    """Advance by `h`; or leave the bodies as they were, and say so."""
-    island.h, island.slack, island.sweeps = h, island.tolerance / h, 1
-    if not _drift(island, h):
-        return False
+def undo_drift(island: Island) -> None:
+    for node in part(island.nodes, 0, island.dynamic):
+        node.pose = node.start
+        recall(node)
+    tell_trees(island, TreeTask.UNDO)
+
+
+@inline
+def arrive(island: Island) -> None:
+    """Measure the island where its drift has ended, and give the second half kick."""
+    h = island.h
     gather_impulses(island)
     sliver = island.sliver = h * island.pace.rate < SLIVER
     for rows in island.rows:
@@ -52,16 +51,33 @@ def substep(island: Island, h: float) -> bool:
         kick(node, h / 2)
     tell_trees(island, TreeTask.KICK)
     island.mode = Mode.VELOCITY
-    run(island.stages.resolve, island)
-    if island.sweeps == 2:
-        island.sweep = 1
-        run(island.stages.resolve, island)
+
+
+@inline
+def end_substep(island: Island, span: float) -> None:
+    """The rows' forces gain their second impulses, spread over the time `span`."""
     island.sweep = 0
     gather_impulses(island)
     update_spins(island)
     tell_trees(island, TreeTask.END)
     for rows in island.rows:
-        rows.force += rows.impulse * ((1.0 if sliver else 2.0) / h)
+        rows.force += rows.impulse * (1.0 / span)
     for law in island.laws:
         law.velocity = law.guess
+
+
+@kernel
+def substep(island: Island, h: float) -> bool:
+    """Advance by `h`; or leave the bodies as they were, and say so."""
+    begin_drift(island, h)
+    run(island.stages.resolve, island)
+    if not island.converged:
+        undo_drift(island)
+        return False
+    arrive(island)
+    run(island.stages.resolve, island)
+    if island.sweeps == 2:
+        island.sweep = 1
+        run(island.stages.resolve, island)
+    end_substep(island, h if island.sliver else h / 2)
     return True

@@ -346,6 +346,35 @@ class Jacobian(NamedTuple):
     angular: Mat3
 
 
+class Verdict(IntEnum):
+    """How a round of a solve ended."""
+
+    GOING = 0
+    LAST = 1  # it made the last correction
+    MET = 2  # it found nothing to correct
+    LOST = 3
+
+
+class Progress:
+    """How far a solve has got."""
+
+    rounds: int  # in which laws moved to other pieces
+    corrections: int  # since the last of those
+    passes: int  # how many corrections there have to be
+    fewest: int  # laws that moved in any round
+    patience: int
+    linear: bool  # the next round does not look at where the drift would end
+    fresh: bool  # no earlier correction can be compared with the next
+
+
+class Role(IntEnum):
+    """Who takes an island through this step."""
+
+    ALONE = 0
+    CLUSTERED = 1  # it has been advanced, and waits to be stored
+    ASIDE = 2  # it sleeps, or is a body in a pile
+
+
 class Stages:
     resolve: "Stage[Island]"
     laws: "Stage[Island]"
@@ -424,6 +453,10 @@ class Island:
     pace: Pace
     given: int  # substeps in a step, or 0 to choose them
     wish: float  # the substep rate that the laws ask for
+    role: int
+    stall: float  # the force that stops a motor without a cap, or 0 if none does
+    factorings: int  # counts them
+    progress: Progress
     converged: bool
     work: float  # of the first correction on its residual
     straining: bool  # the load rests on rows that are all but redundant

@@ -3,6 +3,7 @@
 from linkwork.kernels.jit.arena import Arena
 from linkwork.kernels.jit.declare import Stage, Table
 from linkwork.kernels.records.collision import Collision
+from linkwork.kernels.records.contacts import Contacts
 from linkwork.kernels.records.island import Island, Stages
 from linkwork.kernels.records.readings import (
     BodyReading,
@@ -26,8 +27,12 @@ class Machine:
     scratch: Arena  # for planning
     graph: Graph
     collision: Collision
+    contacts: Contacts
     stages: Stages
     read: "Stage[Machine]"
+    advance_contacts: "Stage[Machine]"
+    keep_contacts: "Stage[Machine]"
+    sum_contacts: "Stage[Machine]"
     observe: Stage[Island]
     steer: Stage[World]
 

@@ -29,6 +29,8 @@ class BodyReading:
     com_acceleration: Vec3
     angular_acceleration: Vec3
     local_angular_acceleration: Vec3
+    contact_force: Vec3
+    contact_torque: Vec3  # about the mass centre
 
 
 class DirectionReading:

@@ -91,17 +91,19 @@ class PairRule:
 class PointMemory(NamedTuple):
     """What the solver keeps on a point from one step to the next."""
 
-    impulse: Vec3  # on the second body, in world axes
+    force: Vec3  # on the second body, in world axes: the mean over the step
+    held: Vec3  # and that at its end, but for impacts
 
 
 class PairMemory(NamedTuple):
     """What the solver keeps on a manifold from one step to the next."""
 
     touching: bool
+    edits: int  # the sum of its bodies' `moved`, while they sleep
 
 
-NEW_POINT = PointMemory(ZERO)
-NEW_PAIR = PairMemory(False)
+NEW_POINT = PointMemory(ZERO, ZERO)
+NEW_PAIR = PairMemory(False, 0)
 
 
 class ContactPoint:

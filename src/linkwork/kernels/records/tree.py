@@ -36,6 +36,7 @@ class Link:
     load: Wrench  # about the mass centre
     wrench: Wrench  # what the parent link applies to it, about the mass centre
     yielded: Twist  # see `TreeTask.YIELD`
+    struck: Wrench  # the impulse of its contacts over the step, about the mass centre
     middle: Vec3  # where its mass centre was halfway through the step
     pivot: Vec3  # where its joint was at the start
 

@@ -46,6 +46,9 @@ class Body:
     tree: int  # the one that carries it, or 0; a fixed base is in none
     link: int
     asleep: bool
+    calm: float  # how long it has been all but still
+    seal: float  # on an island's keeper: a checksum of all that acted on it when it fell asleep
+    jolt: float  # by how much the last step changed the speed of its points, if it has joints
     surge: float  # a speed that its points may gain within a step, beyond what gravity gives
 
     island: int
@@ -240,6 +243,7 @@ class World:
     gravity: Vec3
     substeps: int  # in each step, or 0 to choose them
     solver: int
+    sleep: bool
 
     time: float
     time_error: float  # what rounding has dropped from `time`

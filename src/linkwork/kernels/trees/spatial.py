@@ -60,7 +60,7 @@ def momentum(inertia: Inertia, dof: Dof) -> Wrench:
 
 
 @inline
-def _cross_columns(r: Vec3, m: Mat3) -> Mat3:
+def cross_columns(r: Vec3, m: Mat3) -> Mat3:
     """[r]x @ m."""
     return Mat3(m.z * r.y - m.y * r.z, m.x * r.z - m.z * r.x, m.y * r.x - m.x * r.y)
 
@@ -77,7 +77,7 @@ def rigid_inertia(mass: float, center: Vec3, inertia: Mat3) -> Inertia:
     """Of a rigid body whose mass centre is `center` from the point."""
     h = center * mass
     coupling = Mat3(Vec3(0.0, -h.z, h.y), Vec3(h.z, 0.0, -h.x), Vec3(-h.y, h.x, 0.0))
-    return Inertia(inertia - _cross_columns(center, coupling), coupling, IDENTITY * mass)
+    return Inertia(inertia - cross_columns(center, coupling), coupling, IDENTITY * mass)
 
 
 @inline
@@ -85,6 +85,6 @@ def plus_inertia(total: Inertia, inertia: Inertia, r: Vec3) -> Inertia:
     """`total` and an inertia that is taken `r` from its point."""
     # With R = [r]x:  M' = M,  B' = B + R M,  A' = A + R B^T - B' R.
     a, b, m = inertia
-    coupling = b + _cross_columns(r, m)
-    angular = a + _cross_columns(r, transpose(b)) + cross_rows(r, coupling)
+    coupling = b + cross_columns(r, m)
+    angular = a + cross_columns(r, transpose(b)) + cross_rows(r, coupling)
     return Inertia(total.angular + angular, total.coupling + coupling, total.linear + m)

@@ -9,6 +9,7 @@ from linkwork.kernels.records.tree import Link, Tree
 from linkwork.kernels.records.world import BodyKind
 from linkwork.kernels.trees.forces import balance, load_link, unload, weigh
 from linkwork.kernels.trees.kinematics import link_pose, link_twist, move, place, set_base
+from linkwork.kernels.trees.spatial import NO_WRENCH
 from linkwork.kernels.trees.state import recall
 
 
@@ -80,7 +81,7 @@ def load_tree(island: Island, stand: Stand) -> None:
     """Take up the state. The placing that the last step left is kept if nothing has spoiled it."""
     world, tree, loaded = island.world, tree_of(island, stand), False
     for link in carried_links(tree):
-        body = world.bodies[link.body]
+        body, link.struck = world.bodies[link.body], NO_WRENCH
         applied = largest(body.applied.force) + largest(body.applied.torque)
         loaded |= body.first_load != 0 or applied > 0.0
     recall(tree, world)

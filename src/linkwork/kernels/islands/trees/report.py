@@ -89,7 +89,7 @@ def store_tree(island: Island, stand: Stand) -> None:
         if stand.loaded:
             load = _mean_load(island, tree, link)
             force, turning = force - load.force, turning - load.torque
-        link.wrench = Wrench(force, turning)
+        link.wrench = Wrench(force - link.struck.force, turning - link.struck.torque)
     if stand.first_node < stand.last_node:
         _take_off_rows(island, stand)
     commit(tree, world)

@@ -1,0 +1,89 @@
+"""Piles: loose bodies in great numbers, whose contacts are iterated on lanes. A working copy."""
+
+from typing import Annotated
+
+from linkwork.kernels.algebra.rotations import Frame, Twist
+from linkwork.kernels.algebra.vectors import Mat3, Vec3
+from linkwork.kernels.jit.arena import Arena
+from linkwork.kernels.jit.declare import Inline, Lanes, Ref, Table
+from linkwork.kernels.records.mesh import Indices
+from linkwork.kernels.records.shape import MOST_POINTS, Manifold
+from linkwork.kernels.records.world import World
+
+
+class Grain:
+    """A body. One that is not dynamic has no inverse mass and no mobility."""
+
+    twist: Twist
+    moved: Frame  # how far it has gone and turned since its contacts were measured
+
+
+class Ballast:
+    """The rest of a grain, which the sweeps do not need."""
+
+    body: int
+    pose: Frame  # when its contacts were measured
+    inverse_mass: float
+    inverse_moments: Vec3
+    mobility: Mat3
+    start: Twist  # of the substep
+    gain: Twist  # what the loads and the last substep's impulses add to the twist
+
+
+class Seat:
+    """A contact point on its way to or from a lane."""
+
+    first: Vec3
+    second: Vec3
+    held: Vec3
+    present: float  # 1, or 0 where its manifold has fewer points than the others
+
+
+class Spot:
+    """A contact point."""
+
+    lever_a: Vec3
+    lever_b: Vec3
+    core_a: Vec3
+    core_b: Vec3
+    gap: float
+    mass: float  # along the normal
+    sliding_mass: float  # the least along the surface
+    drag: Vec3  # the rate along the surface that a unit impulse along the normal gives
+    load: float  # the impulse of a substep along the normal
+    grip: Vec3  # and along the surface
+    total: Vec3  # over the step
+    bounce: float  # the speed at which it is to part if it strikes
+
+
+class Batch:
+    """Manifolds that share no dynamic body, one on each lane. Spare lanes repeat the first."""
+
+    manifolds: Indices
+    a: Indices  # their grains
+    b: Indices
+    count: int  # of points
+    bouncy: bool
+    normal: Lanes[Vec3]
+    friction: Lanes[float]
+    escape: Lanes[float]  # the fastest that an overlap is undone
+    inverse_mass_a: Lanes[float]
+    inverse_mass_b: Lanes[float]
+    mobility_a: Lanes[Mat3]
+    mobility_b: Lanes[Mat3]
+    spots: Lanes[Annotated[Table[Spot], Inline(MOST_POINTS)]]
+
+
+class Piles:
+    world: Ref[World]
+    arena: Ref[Arena]
+    found: Table[Manifold]
+    chosen: Table[int]  # the manifolds of all piles
+    places: Table[int]  # for each body, one more than its grain
+    grains: Table[Grain]
+    ballasts: Table[Ballast]
+    batches: Table[Batch]
+    seats: Table[Seat]
+    dt: float
+    substeps: int
+    culprit: int  # a body whose motion is not finite, or 0
