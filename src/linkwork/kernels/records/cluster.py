@@ -1,7 +1,5 @@
 """A cluster: islands that contacts tie together for one step. All of it is a working copy."""
 
-from enum import IntEnum
-
 from linkwork.kernels.algebra.rotations import Frame, Twist, Wrench
 from linkwork.kernels.algebra.vectors import Mat3, Vec3
 from linkwork.kernels.jit.declare import Ref, Stage, Table
@@ -19,12 +17,12 @@ class Member:
     island: Ref[Island]
     points: int
     coarse: bool  # its contacts see its bodies alone, and take turns with its joints
-    first_dof_mode: int
     first_row_mode: int
     factorings: int  # the island's count of them when the strands were made
     forces: Table[Vec3]  # of its rows, before this substep
     soft: bool  # in this attempt its joints give way
-    need: float  # and a mesh is at least as stiff as this rate makes it
+    spin: float
+    verdict: int  # of its last round
     struck: bool  # the contacts' last change of impulse reaches it
 
 
@@ -40,7 +38,8 @@ class Party:
     twist: Twist
     bend: Twist  # the acceleration of a link while no dof accelerates
     blow: Wrench  # an impulse that it is about to get
-    taken: Wrench  # those of this substep
+    hit: bool
+    taken: Wrench  # on a link: the impulses of this substep
 
 
 class Pair:
@@ -59,18 +58,22 @@ class Point:
     pair: int
     core_a: Vec3  # from the mass centres
     core_b: Vec3
+    apart: Vec3
     lever_a: Vec3
     lever_b: Vec3
     gap: float
+    rate: Vec3  # in its pair's axes, as are `guess` and `first`
+    guess: Vec3  # the impulse that this solve began with
     held: Vec3  # the best estimate of the force, which starts the next solve; in world axes
     total: Vec3  # the impulse over the step, in world axes
-    first: Vec3  # that of the substep's first half, as a cone has it
+    first: Vec3  # that of the substep's first half
     first_in_world: Vec3
     approach: float  # the speed of closing, at the start of the substep
     impact: float  # what that will have grown to when the gap is closed
     goal: float  # the least speed of parting
     freedom: float  # 1, or less if it can hardly be moved along its normal
     mobility: float  # of its two bodies alone, roughly
+    jammed: bool  # it asks for a motion that the joints do not allow
     open: bool  # it takes no part in this solve
     stranded: bool  # its cone has its strands
 
@@ -95,6 +98,8 @@ class Cluster:
     columns: Table[Column]
     choices: Table[int]  # room for `Cones.chosen`
     cones: Cones
+    member_count: int  # while they are being listed
+    party_count: int
     meshed: bool  # a member is iterated
     mass: float
     size: float  # of the smallest shape
@@ -106,19 +111,12 @@ class Cluster:
     sweep: int
     first_look: bool  # no rate has been measured in this substep
     blunt: bool  # the contacts are solved once, whatever the laws do after that
+    solves: int  # of the contacts, in this half of the substep
     converged: bool
     exact: bool  # the cones of the last solve were met closely
     impact: float  # the fastest that a gap closed in this substep
     culprit: int  # the member that did not converge
-
-
-class Stride(IntEnum):
-    """What the stage `stride` does for an iterated island in a cluster."""
-
-    START = 0  # load it, and set `wish` to the rate of substeps that it needs
-    BEGIN = 1  # the step, in substeps of `h`
-    KICK = 2
-    AIM = 3  # sweep the joints before the drift
-    DRIFT = 4
-    FIT = 5  # sweep them after it
-    FINISH = 6  # the step
+    substeps: int  # taken in this step
+    again: bool  # the step needs another attempt
+    least: int  # with a mesh: the substeps that it is to take at least
+    doublings: int  # of that number

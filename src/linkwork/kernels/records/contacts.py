@@ -12,6 +12,7 @@ class Group:
     """One for each island. Those that manifolds tie together have one root, which speaks for all."""
 
     root: int
+    islands: int
     bodies: int
     surge: float
     jointed: bool

@@ -104,6 +104,19 @@ class Duty(IntEnum):
     STRAIN = 16  # add to the tension of its knots
 
 
+class Stride(IntEnum):
+    """What the stage `stride` does, for an iterated island that steps in time with others."""
+
+    START = 0  # load it, and set `count` to the substeps that it needs
+    RESTART = 1  # the same for another attempt
+    BEGIN = 2  # the step, in `count` substeps
+    KICK = 3
+    AIM = 4  # sweep the joints before the drift
+    DRIFT = 5
+    FIT = 6  # sweep them after it
+    FINISH = 7  # the step, and set `again`
+
+
 class Peak:
     """The largest value that each lane has seen."""
 
@@ -116,6 +129,11 @@ class Mesh:
     knots: Table[Knot]
     kept: Table[Vec3]  # for each slot, the stretch that assembling leaves in it
     duty: int
+    stride: int
+    count: int  # substeps in this step
+    least: int  # the fewest that this attempt at it may take
+    need: float  # and the least stiffness, as a rate
+    again: bool  # it needs another attempt
     sweep: Sweep
     meeting: float  # the part of a ball's gap by which each lever reaches for the other
     mounted: bool  # the bundles and knots have the masses and frames that the island has

@@ -83,6 +83,13 @@ def solve_lines(system: System, chosen: Table[Line]) -> None:
         for entry in part(entries, line.start, line.stop):
             lines[entry.other].x -= x @ entry.value
         line.x = divide_vector(line.pivot, x)
+    substitute_back(system, chosen)
+
+
+@inline
+def substitute_back(system: System, chosen: Table[Line]) -> None:
+    """Replace each line's `x` by that of L'^-1 x."""
+    lines, entries = system.lines, system.entries
     for k in range(len(chosen) - 1, -1, -1):
         line = chosen[k]
         x = line.x
