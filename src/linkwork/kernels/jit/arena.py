@@ -10,13 +10,18 @@ class Arena:
     used: int
 
 
-@kernel
-def _take(arena: Arena, count: int) -> Table[int]:
+@inline
+def _cut(arena: Arena, count: int) -> Table[int]:
     start = arena.used
     arena.used = start + count + -count % ALIGNMENT
     if arena.used > len(arena.words):
         raise MemoryError
-    words = part(arena.words, start, start + count)
+    return part(arena.words, start, start + count)
+
+
+@kernel
+def _take(arena: Arena, count: int) -> Table[int]:
+    words = _cut(arena, count)
     for i in range(count):
         words[i] = 0
     return words
@@ -26,6 +31,12 @@ def _take(arena: Arena, count: int) -> Table[int]:
 def carve(arena: Arena, like: Table[T], count: int) -> Table[T]:
     """A zeroed table of the type of `like`. A full arena raises, and its owner then grows it."""
     return recast(_take(arena, count * item_words(like)), like)
+
+
+@inline
+def reserve(arena: Arena, like: Table[T], count: int) -> Table[T]:
+    """As `carve`, with whatever the memory held before."""
+    return recast(_cut(arena, count * item_words(like)), like)
 
 
 @inline

@@ -67,6 +67,7 @@ class Contacts:
 
     touches: Table[Touch]  # since Python last asked for steps
     touch_count: int
+    touch_room: int  # how many there may be after this step
 
     summed: int  # the revision that the rest is of
     burdens: Table[Burden]  # for each body

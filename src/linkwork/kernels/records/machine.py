@@ -32,6 +32,7 @@ class Machine:
     read: "Stage[Machine]"
     advance_contacts: "Stage[Machine]"
     keep_contacts: "Stage[Machine]"
+    rouse: "Stage[Machine]"
     sum_contacts: "Stage[Machine]"
     observe: Stage[Island]
     steer: Stage[World]

@@ -27,16 +27,22 @@ class Ballast:
     inverse_moments: Vec3
     mobility: Mat3
     start: Twist  # of the substep
-    gain: Twist  # what the loads and the last substep's impulses add to the twist
+    gain: Twist  # what the loads and the held forces add to the twist in a substep
 
 
 class Seat:
-    """A contact point on its way to or from a lane."""
+    """A manifold and one of its points, on their way to or from a lane."""
 
-    first: Vec3
-    second: Vec3
+    normal: Vec3
+    size: float
+    core_a: Vec3
+    core_b: Vec3
+    lever_a: Vec3
+    lever_b: Vec3
+    gap: float
+    force: Vec3
     held: Vec3
-    present: float  # 1, or 0 where its manifold has fewer points than the others
+    present: float  # 1, or 0 where the manifold has fewer points than others in its batch
 
 
 class Spot:
@@ -46,6 +52,7 @@ class Spot:
     lever_b: Vec3
     core_a: Vec3
     core_b: Vec3
+    first_gap: float  # at the start of the stretch
     gap: float
     mass: float  # along the normal
     sliding_mass: float  # the least along the surface
@@ -54,6 +61,7 @@ class Spot:
     grip: Vec3  # and along the surface
     total: Vec3  # over the step
     bounce: float  # the speed at which it is to part if it strikes
+    rebound: float  # the impulse that this takes
 
 
 class Batch:
@@ -83,7 +91,9 @@ class Piles:
     grains: Table[Grain]
     ballasts: Table[Ballast]
     batches: Table[Batch]
-    seats: Table[Seat]
+    seats: Table[Seat]  # one for each lane
+    lanes: Table[int]  # 0, 1, 2 and so on
+    trust: float  # the share of the last substep's forces that the held ones take on
     dt: float
     substeps: int
     culprit: int  # a body whose motion is not finite, or 0
