@@ -37,6 +37,15 @@ _FAILURES = {
         "{} cannot be held within its tolerance. Raise the tolerance, or correct the joints that "
         "keep it from closing."
     ),
+    Failure.OPEN_JOINT: (
+        "{} cannot be closed. Check the lengths, anchors and limits around its loop, or give a "
+        "joint there a softness."
+    ),
+    Failure.LOCKED: (
+        "the motion of {} locks the mechanism: the joints, limits and other motions do not let it "
+        "go on. Keep it within the mechanism's reach, and prescribe no more motions than there "
+        "are freedoms."
+    ),
     Failure.FORMULA: "the motion of {} has no finite value. Correct its formula.",
     Failure.LAW: "the formula of {} has no finite value. Correct it.",
     Failure.MOTION_PAST_LIMIT: "the motion of {} runs past a limit. Change one of the two.",
@@ -45,7 +54,13 @@ _FAILURES = {
         "the mechanism has freedoms."
     ),
 }
-_BAD_INPUT = (Failure.FORMULA, Failure.LAW, Failure.MOTION_PAST_LIMIT, Failure.MOTIONS_CONTRADICT)
+_BAD_INPUT = (
+    Failure.LOCKED,
+    Failure.FORMULA,
+    Failure.LAW,
+    Failure.MOTION_PAST_LIMIT,
+    Failure.MOTIONS_CONTRADICT,
+)
 
 
 class MotionError(SimulationError, ModelError):
@@ -77,7 +92,9 @@ def warn(message: str) -> None:
 
 def deliver(world: World, report: Report, events: list[Event]) -> None:
     """Append the report's events; then raise its failure, or warn of joints that gave way."""
-    time, softened = world.time, []
+    for earlier in report.earlier:
+        deliver(world, earlier, events)
+    time, softened = report.time, []
     for news in _IN_ORDER:
         for row, bits in report.news:
             if bits & news and (joint := world._joints.at_row(row)):

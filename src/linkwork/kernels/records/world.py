@@ -46,12 +46,16 @@ class Body:
     tree: int  # the one that carries it, or 0; a fixed base is in none
     link: int
     asleep: bool
+    calm: float  # how long it has been all but still
+    seal: float  # on an island's keeper: a checksum of all that acted on it when it fell asleep
+    jolt: float  # by how much the last step changed the speed of its points, if it has joints
     surge: float  # a speed that its points may gain within a step, beyond what gravity gives
 
     island: int
     moved: int  # the tick of the last edit that the joints have to catch up with
     pace: Pace
     mode: Twist  # this body's part of its island's stiffest motion, as last estimated
+    lag: Twist  # what generalized-alpha's own acceleration exceeds the true one by
     acceleration: Twist  # a reading
 
 
@@ -200,6 +204,7 @@ class Axis:
     lively: bool  # a force element: its vibration is worth many substeps
 
     at_limit: bool  # as of the last step
+    lag: float  # as on a `Body`
     drive_force: float  # a reading, as are the rest
     limit_force: float
     friction_force: float
@@ -240,10 +245,15 @@ class World:
     gravity: Vec3
     substeps: int  # in each step, or 0 to choose them
     solver: int
+    sleep: bool
 
     time: float
     time_error: float  # what rounding has dropped from `time`
     steps: int  # how many were taken
     dt: float  # the length of the last
+    precise: bool  # the stepper is `Precise`
+    stride: float  # the length that `Precise` plans for its next inner step, or 0
+    last_stride: float  # and that of its last
+    left: float  # of a step that `Precise` is in the middle of
     tick: int  # rises whenever the joints have caught up with all edits
     revision: int  # rises with every edit and step; readings are good for one revision

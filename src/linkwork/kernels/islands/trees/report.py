@@ -89,7 +89,7 @@ def store_tree(island: Island, stand: Stand) -> None:
         if stand.loaded:
             load = _mean_load(island, tree, link)
             force, turning = force - load.force, turning - load.torque
-        link.wrench = Wrench(force, turning)
+        link.wrench = Wrench(force - link.struck.force, turning - link.struck.torque)
     if stand.first_node < stand.last_node:
         _take_off_rows(island, stand)
     commit(tree, world)
@@ -103,8 +103,9 @@ def store_tree(island: Island, stand: Stand) -> None:
             if brittle:
                 pivot = (link.pivot + _joint_point(island, link.joint)) * 0.5
                 torque = link.wrench.torque + cross(link.middle - pivot, force)
-            world.joints[link.joint].impulse = Wrench(force * sign, torque * sign)
-        if stand.loaded and island.dt > 0.0:
+            joint = world.joints[link.joint]
+            joint.impulse = plus_wrench(joint.impulse, Wrench(force * sign, torque * sign), ZERO)
+        if stand.loaded and island.dt > 0.0 and not island.staged:
             world.bodies[link.body].applied = NO_WRENCH
     links[0].wrench = NO_WRENCH
     for dof in tree.dofs:
