@@ -10,6 +10,7 @@ from linkwork.kernels.engine import stages
 from linkwork.kernels.engine.collisions import Collisions
 from linkwork.kernels.engine.marching import Marcher, Scheme
 from linkwork.kernels.engine.pool import views
+from linkwork.kernels.jit.door import Door, door
 from linkwork.kernels.jit.layout import Rows, allocate
 from linkwork.kernels.jit.target import Compiled, exception
 from linkwork.kernels.records.island import Failure, Island
@@ -140,7 +141,16 @@ class Engine(Collisions):
             while error := self._step(self._address):
                 if not (isinstance(exception(error), MemoryError) and self._make_room()):
                     raise exception(error)
-        return machine.steps, self._report() if machine.attention else None
+            machine.open = self._ready
+        return self.leftover()
+
+    def leftover(self) -> tuple[int, Report | None]:
+        """What `step` gives, for a caller who stepped through the `door`."""
+        return self._machine.steps, self._report() if self._machine.attention else None
+
+    def door(self) -> Door:
+        """The quick way to `step`. It stays shut from any edit until `step` has run again."""
+        return door(self._memory, self._lock)
 
     def _report(self) -> Report:
         flags = self.joints.rows["news"]
