@@ -1,5 +1,6 @@
 """How time and memory grow with the length of a chain."""
 
+import gc
 import tracemalloc
 
 from benchmarks import scenes
@@ -50,6 +51,7 @@ def _bytes(scene: Scene) -> int:
     try:
         world = build()
         world.step(FRAME)
+        gc.collect()
         return tracemalloc.get_traced_memory()[0]
     finally:
         tracemalloc.stop()

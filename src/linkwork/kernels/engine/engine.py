@@ -18,6 +18,7 @@ from linkwork.kernels.records.readings import Column, Source
 from linkwork.kernels.records.world import BodyKind, News, Solver
 
 GROWTH = 1.5
+SLACK = 1024  # words of the arena that are not worth planning again for
 SPARE = 0.15  # of the arena, left free after planning everything, for islands that edits replace
 
 
@@ -89,8 +90,10 @@ class Engine(Collisions):
             "islands": 8,
             "kinematic": 8,
             "arena": 256 + 96 * bodies + 128 * joints,
-            "scratch": 256 + 8 * bodies + 32 * joints,
+            "scratch": 256 + 6 * bodies + 18 * joints,
         }
+        # A world that is not being edited needs little to spare.
+        spare, fitted = (SPARE, True) if "arena" in self._held else (SPARE / 3, False)
         sizes = {name: max(size, len(self._held.get(name, ()))) for name, size in least.items()}
         while True:
             self.bodies.rows["island"] = self.joints.rows["island"] = 0
@@ -102,12 +105,16 @@ class Engine(Collisions):
             for name in ("arena", "scratch"):
                 if len(self._held.get(name, ())) != sizes[name]:
                     self._hold(name, memory[name]["words"], allocate(int, sizes[name]))
-            if self._try_plan() and machine.arena.used <= (1 - SPARE) * sizes["arena"]:
-                return
+            if self._try_plan():
+                fit = int(machine.arena.used / (1 - spare)) + least["arena"] // 100 + 1
+                if sizes["arena"] >= fit and (fitted or sizes["arena"] < fit + SLACK):
+                    return
+                sizes["arena"], fitted = max(fit, int(sizes["arena"] * GROWTH) * fitted), True
+                continue
             wanted = {
                 "islands": machine.island_count,
                 "kinematic": machine.kinematic_count,
-                "arena": machine.arena.used / (1 - SPARE),
+                "arena": machine.arena.used,
                 "scratch": machine.scratch.used,
             }
             for name, size in wanted.items():
