@@ -57,8 +57,6 @@ CASES = [
     ("forces:", "  c: {type: coupling, leader: pim, follower: pin}\nforces:", 37, "mean 'pin'"),
     ("damping: 20", "damping: -20", 44, "Spring 'closer': damping must be"),
     ("type: spring_damper", "type: tire", 39, "'tire' is not supported"),
-    ("type: spring_damper", "type: expression_force", 39, "'expression_force' is not supported"),
-    ("type: spring_damper", "type: contact", 39, "'contact' is not supported"),
     ("width: 1.25", "width: =2 * width", 5, "depend on themselves"),
     ("width: 1.25", "pi: 3", 5, "could not use this name"),
     ("post: [0, 0, 0.5]", "post: {mirror: edge}", 9, "'post', 'edge' depend on themselves"),
@@ -72,19 +70,7 @@ CASES = [
     (SOLVER, "type: HHT, statics: true", 45, "statics is not supported"),
     (SOLVER, "type: HHT, adaptive: true", 45, "adaptive is not supported"),
     (SOLVER, "type: HHT, alpha: 0.5", 45, "alpha must be"),
-    *(
-        ("model: gate", f"{name}: {{}}", 2, f"'{name}' (is|are) not supported")
-        for name in [
-            "inputs",
-            "measures",
-            "drivers",
-            "splines",
-            "sensors",
-            "outputs",
-            "checks",
-            "road",
-        ]
-    ),
+    ("model: gate", "road: {}", 2, "'road' are not supported"),
 ]
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from linkwork.model.articulation.articulation import Articulation
 from linkwork.model.articulation.keyframe import Keyframe
 from linkwork.model.bodies.body import Body
+from linkwork.model.forces.laws import Law
 from linkwork.model.forces.loads import Load
 from linkwork.model.forces.springs import Elastic
 from linkwork.model.joints.joint import Joint
@@ -23,5 +24,5 @@ class Loaded:
     joints: Mapping[str, Joint]
     articulation: Articulation | None = None
     ignored: tuple[str, ...] = ()
-    forces: Mapping[str, Elastic | Load] = field(default_factory=dict)
+    forces: Mapping[str, Elastic | Load | Law] = field(default_factory=dict)
     keyframes: Mapping[str, Keyframe] = field(default_factory=dict)

@@ -1,6 +1,8 @@
 """How a world is stepped."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 from linkwork.errors import ModelError
 from linkwork.kernels.records.world import Solver
@@ -47,3 +49,5 @@ class RunSettings:
     step: float | None = None
     output_step: float | None = None
     ignored: tuple[str, ...] = ()  # what the file holds and the world does not
+    checks: Mapping[str, Any] = field(default_factory=dict)  # what its results must agree with
+    unused: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # parameters and points

@@ -27,10 +27,14 @@ from linkwork.model.joints.table import JointTable
 from linkwork.model.pose import Array, Orientation, Vector, copied
 from linkwork.model.reports import Event
 from linkwork.model.settings import JOINT_SOLVERS, Realtime, RunSettings
+from linkwork.model.signals.table import Inputs, SignalTable
 from linkwork.model.stepping import During, Stepper
 
 if TYPE_CHECKING:
+    from linkwork.model.forces.laws import Law
     from linkwork.model.results import Result
+    from linkwork.model.signals.measures import Driver, Measure, Output
+    from linkwork.model.signals.sensors import Sensor
 
 J = TypeVar("J", bound=Joint)
 F = TypeVar("F", bound=Elastic | Load)
@@ -55,6 +59,7 @@ class World:
         "_forces",
         "_joints",
         "_settings",
+        "_signals",
         "_solver",
         "_stepper",
     )
@@ -74,7 +79,8 @@ class World:
         self._articulations = ArticulationTable(self)
         self._bodies = BodyTable(self)
         self._joints = JointTable(self._engine)
-        self._forces: Registry[Elastic | Load] = Registry("force")
+        self._forces: Registry[Elastic | Load | Law] = Registry("force")
+        self._signals = SignalTable(self._engine)
         self._settings = RunSettings()
         self._events: Sequence[Event] = ()
         self.gravity, self.solver, self.joint_defaults = gravity, solver, joint_defaults
@@ -127,9 +133,34 @@ class World:
         return self._joints.named
 
     @property
-    def forces(self) -> Mapping[str, Elastic | Load]:
+    def forces(self) -> Mapping[str, Elastic | Load | Law]:
         """By name, in the order in which they were added."""
         return self._forces
+
+    @property
+    def inputs(self) -> Inputs:
+        """The numbers that a model file's formulas take from outside. Assign one by its name."""
+        return self._signals.inputs
+
+    @property
+    def measures(self) -> Mapping[str, Measure]:
+        """Those of its model files, by name. Each has a `value`."""
+        return self._signals.measures
+
+    @property
+    def drivers(self) -> Mapping[str, Driver]:
+        """Those of its model files, by name. Each has a `measure` and a `force`."""
+        return self._signals.drivers
+
+    @property
+    def sensors(self) -> Mapping[str, Sensor]:
+        """Those of its model files, by name."""
+        return self._signals.sensors
+
+    @property
+    def outputs(self) -> Mapping[str, Output]:
+        """Those of its model files, by name. Each has a `value`."""
+        return self._signals.outputs
 
     @property
     def articulations(self) -> Mapping[str, Articulation]:

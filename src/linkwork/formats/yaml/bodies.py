@@ -102,7 +102,7 @@ def shape_entry(shape: Shape, folder: Path) -> dict[str, Any]:
     for field in fields(SHAPES[entry["type"]]):
         value = getattr(shape, field.name)
         if field.name == "path":
-            entry["file"] = _relative_path(value, folder)
+            entry["file"] = relative_path(value, folder)
         elif not field.kw_only:
             entry[field.name] = value.tolist() if field.name == "points" else value
         elif field.name != "pose" and value != _FOR_DISPLAY.get(field.name, field.default):
@@ -112,7 +112,7 @@ def shape_entry(shape: Shape, folder: Path) -> dict[str, Any]:
     return entry | options
 
 
-def _relative_path(file: Path, folder: Path) -> str:
+def relative_path(file: Path, folder: Path) -> str:
     try:
         return Path(os.path.relpath(file, folder)).as_posix()
     except ValueError:  # on another drive

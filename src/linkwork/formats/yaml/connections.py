@@ -9,6 +9,7 @@ from linkwork.model.bodies.body import Body
 from linkwork.model.bodies.table import GROUND
 from linkwork.model.joints.connection import Connection
 from linkwork.model.pose import Pose
+from linkwork.model.signals.gauges import Span
 
 FindBody = Callable[[str, str], Body]
 """Gives the body that a key of the entry names, from the key and the name."""
@@ -45,6 +46,24 @@ def translate_placing(
         options["at"] = options.pop("location")
     for key in FRAMES.keys() & options:
         options[key] = Pose._of(pose_frame(f"{who}, {key}", options[key]))
+
+
+def span(entry: Mapping[str, Any], find: FindBody) -> Span:
+    """`body1` and `body2`, with `point1` and `point2` or else their mass centres."""
+    body2, body1 = take_bodies(dict(entry), find)
+    point1, point2 = (
+        Vec3(*(body.to_local(entry[key]) if key in entry else body.center_of_mass).tolist())
+        for body, key in ((body1, "point1"), (body2, "point2"))
+    )
+    return Span(body1, point1, body2, point2)
+
+
+def span_entry(span: Span, *, points: bool = True) -> dict[str, Any]:
+    entry: dict[str, Any] = {"body1": span.body1.name, "body2": span.body2.name}
+    if points:
+        entry["point1"] = Vec3(*span.body1.to_world(span.point1).tolist())
+        entry["point2"] = Vec3(*span.body2.to_world(span.point2).tolist())
+    return entry
 
 
 def connection_entry(connection: Connection) -> dict[str, Any]:

@@ -1,14 +1,25 @@
 """A world's bodies, joints and forces as plain entries, and those entries added to a world."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from linkwork.errors import ModelError
 from linkwork.formats.loaded import Loaded
-from linkwork.formats.yaml import actuators, articulations, bodies, forces, joints
+from linkwork.formats.yaml import (
+    actuators,
+    articulations,
+    bodies,
+    forces,
+    joints,
+    laws,
+    measures,
+    signals,
+)
 from linkwork.formats.yaml.connections import FRAMES
 from linkwork.formats.yaml.document import Document, Place
+from linkwork.formats.yaml.keywords import LAWS
 from linkwork.formats.yaml.values import dotted
 from linkwork.kernels.algebra.rotations import ORIGIN, Frame, rotate
 from linkwork.kernels.algebra.vectors import Vec3
@@ -18,9 +29,14 @@ from linkwork.model.articulation.articulation import Articulation
 from linkwork.model.bodies.body import Body
 from linkwork.model.bodies.shapes import Shape
 from linkwork.model.bodies.table import GROUND
+from linkwork.model.forces.laws import Law
+from linkwork.model.forces.loads import Load
+from linkwork.model.forces.springs import Elastic
 from linkwork.model.joints.direction import NAMES, Direction
 from linkwork.model.joints.joint import Joint
 from linkwork.model.world import World
+
+T = TypeVar("T")
 
 Contents = dict[str, Any]
 """The sections `ground` and those of `schema.SECTIONS`, with numbers in place of all names."""
@@ -32,9 +48,18 @@ def describe(world: World, folder: Path) -> Contents:
     controls = world._articulations.controls
     return {
         "ground": {"shapes": [bodies.shape_entry(shape, folder) for shape in world.ground.shapes]},
+        "inputs": dict(world.inputs),
+        "splines": {name: signals.spline_entry(s) for name, s in world._signals.splines.items()},
         "bodies": {name: bodies.body_entry(body, folder) for name, body in world.bodies.items()},
         "joints": {name: joints.joint_entry(j, defaults) for name, j in world.joints.items()},
-        "forces": {name: forces.force_entry(force) for name, force in world.forces.items()},
+        "measures": {name: measures.measure_entry(m) for name, m in world.measures.items()},
+        "forces": {
+            name: laws.law_entry(force) if isinstance(force, Law) else forces.force_entry(force)
+            for name, force in world.forces.items()
+        },
+        "drivers": {name: signals.driver_entry(driver) for name, driver in world.drivers.items()},
+        "sensors": {name: signals.sensor_entry(sensor) for name, sensor in world.sensors.items()},
+        "outputs": {name: signals.output_entry(output) for name, output in world.outputs.items()},
         "articulations": {name: articulations.articulation_entry(a) for name, a in trees.items()},
         "actuators": {name: actuators.actuator_entry(c) for name, c in controls.items()},
     }
@@ -55,12 +80,21 @@ def move(contents: Contents, pose: Frame) -> None:
         place(body)
         turn(body, "velocity", "angular_velocity")
         turn(body.get("state", {}), "applied_force", "applied_torque")
-    for entry in (*contents["joints"].values(), *contents["forces"].values()):
+    for entry in (e for part in ("joints", "measures", "forces") for e in contents[part].values()):
         for frame, body in FRAMES.items():
             if frame in entry and entry[body] == GROUND:
                 place(entry[frame])
-        if entry.get("frame") != "body":
+        for key in entry.keys() & {"point1", "point2"}:
+            entry[key] = pose.position + rotate(pose.orientation, Vec3(*entry[key]))
+        turn(entry, "direction", "axis", "normal")
+        if entry.get("frame") != "body" or entry["type"] == "direction":
             turn(entry, "vector")
+        if "component" in entry and "frame" not in entry:
+            entry["component"] = rotate(pose.orientation, measures.component(entry))
+    for sensor in contents["sensors"].values():
+        sensor["point"], sensor["orientation"] = pose @ Frame(
+            sensor["point"], sensor["orientation"]
+        )
     for entry in contents["articulations"].values():
         turn(entry, "root_force", "root_torque")
         for target in entry.get("task_targets", {}).values():
@@ -79,6 +113,8 @@ class Builder:
 
     def build(self, contents: Contents) -> Loaded:
         world, blame = self._world, self._document.blame
+        self._each(contents, "inputs", world._signals.add_input)
+        self._each(contents, "splines", self._add_spline)
         for name, entry in contents["bodies"].items():
             with blame("bodies", name):
                 shapes = self._shapes(entry, bodies.body_frame(name, entry), "bodies", name)
@@ -90,12 +126,11 @@ class Builder:
                 self._joints[name] = joints.add_joint(
                     world, self._prefix + name, entry, self._find_body, self._find_tap
                 )
-        added = []
-        for name, entry in contents["forces"].items():
-            self._place = "forces", name
-            with blame(*self._place):
-                force = forces.make_force(self._prefix + name, entry, self._find_body)
-                added.append(world.add_force(force))
+        self._each(contents, "measures", partial(measures.add_measure, find=self._find_body))
+        added = self._each(contents, "forces", self._add_force)
+        self._each(contents, "drivers", self._add_driver)
+        self._each(contents, "sensors", partial(signals.add_sensor, find=self._find_body))
+        self._each(contents, "outputs", partial(signals.add_output, world))
         self._articulate(contents["articulations"])
         self._actuate(contents["actuators"])
         for body, error in world._articulations.mass_faults(self._bodies.values()):
@@ -110,6 +145,37 @@ class Builder:
             articulation=next(filter(None, trees), None),
             forces={force.name: force for force in added},
         )
+
+    def _each(self, contents: Contents, section: str, add: Callable[[str, Any], T]) -> list[T]:
+        added = []
+        for name, entry in contents[section].items():
+            self._place = section, name
+            with self._document.blame(*self._place):
+                added.append(add(self._prefix + name, entry))
+        return added
+
+    def _add_spline(self, name: str, entry: Mapping[str, Any]) -> None:
+        self._world._signals.add_spline(
+            signals.make_spline(name, entry, self._document.path.parent)
+        )
+
+    def _add_force(self, name: str, entry: Mapping[str, Any]) -> Elastic | Load | Law:
+        if entry["type"] not in LAWS:
+            return forces.add_force(self._world, name, entry, self._find_body)
+        self._check_name(entry, "measure", "measure", self._world.measures)
+        self._check_name(entry, "curve", "spline", self._world._signals.splines)
+        return laws.add_law(name, entry, self._find_body)
+
+    def _add_driver(self, name: str, entry: Mapping[str, Any]) -> None:
+        self._check_name(entry, "measure", "measure", self._world.measures)
+        signals.add_driver(self._world, name, entry)
+
+    def _check_name(
+        self, entry: Mapping[str, Any], key: str, noun: str, known: Mapping[str, Any]
+    ) -> None:
+        if key in entry and entry[key] not in known:
+            names = [name.removeprefix(self._prefix) for name in known]
+            raise self._unknown(key, noun, entry[key].removeprefix(self._prefix), names)
 
     def _articulate(self, entries: Mapping[str, Any]) -> None:
         united = {}

@@ -88,7 +88,8 @@ class Document:
             raise self.error(self._named(place, str(error)), str(error)) from None
 
     def _named(self, place: Place, message: str) -> Place:
-        reason = re.sub(r"'[^']*'", "", message).split(". ")[0].replace("formula", "expression")
+        reason = re.sub(r"'[^']*'", "", message).split(". ")[0]
+        reason = reason.replace("formula", "expression force torque motion value")
         entries = [(place, self._find(place)[0])]
         for outer, node in entries:  # the entry, and then its drives and the like
             if isinstance(node, _Mapping) and len(outer) < len(place) + 2:

@@ -11,11 +11,23 @@ from linkwork.formats.yaml.keywords import FORCES, type_name
 from linkwork.kernels.algebra.vectors import ZERO, Vec3
 from linkwork.model import checks
 from linkwork.model.forces.loads import Force, Load
-from linkwork.model.forces.springs import Bushing, Elastic, Spring, TorsionSpring
+from linkwork.model.forces.springs import Bushing, Coil, Elastic, Spring, TorsionSpring
 from linkwork.model.joints.direction import UNLIMITED
+from linkwork.model.world import World
 
 
-def make_force(name: str, entry: Mapping[str, Any], find: FindBody) -> Elastic | Load:
+def add_force(world: World, name: str, entry: Mapping[str, Any], find: FindBody) -> Elastic | Load:
+    """A spring's gain that is text names a spline of the world."""
+    curves = {
+        key: entry[key] for key in ("stiffness", "damping") if isinstance(entry.get(key), str)
+    }
+    force = world.add_force(_make_force(name, {**entry, **dict.fromkeys(curves, 0.0)}, find))
+    if curves and isinstance(force, Coil):
+        force._bend(curves)
+    return force
+
+
+def _make_force(name: str, entry: Mapping[str, Any], find: FindBody) -> Elastic | Load:
     kind, options = FORCES[entry["type"]], connections.own_options(entry)
     who = f"{kind.__name__} {name!r}"
     if issubclass(kind, Load):

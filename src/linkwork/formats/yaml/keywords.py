@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from linkwork.model.bodies import shapes
-from linkwork.model.forces import loads, springs
+from linkwork.model.forces import laws, loads, penalty, springs
 from linkwork.model.joints import drives, kinds, radial
 from linkwork.model.joints.coupling import Coupling
 from linkwork.model.joints.tendon import Tendon
 
 FORMAT_VERSION = 1
+RUN_KEYS = ("end_time", "step", "output_step")
 
 SHAPES: dict[str, Any] = {
     "box": shapes.Box,
@@ -44,6 +45,13 @@ FORCES: dict[str, Any] = {
     "bushing": springs.Bushing,
     "force": loads.Force,
     "torque": loads.Torque,
+}
+LAWS: dict[str, Any] = {  # a class comes before those that it derives from
+    "curve_torque": laws.CurveTorque,
+    "curve_force": laws.CurveForce,
+    "expression_torque": laws.ExpressionTorque,
+    "expression_force": laws.ExpressionForce,
+    "contact": penalty.PenaltyContact,
 }
 DRIVES: dict[str, Any] = {"motor": drives.Motor, "drive": drives.Drive, "motion": drives.Motion}
 

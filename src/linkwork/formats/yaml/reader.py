@@ -1,16 +1,16 @@
 """Reads a YAML model into a new world, or adds it to one."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from linkwork.errors import ModelError
 from linkwork.formats.loaded import Loaded
-from linkwork.formats.yaml import contents, joints, schema
+from linkwork.formats.yaml import contents, joints, references, schema, signals
 from linkwork.formats.yaml.contents import Builder
 from linkwork.formats.yaml.document import Document
-from linkwork.formats.yaml.keywords import FORMAT_VERSION
+from linkwork.formats.yaml.keywords import FORMAT_VERSION, RUN_KEYS
 from linkwork.formats.yaml.scope import Scope
 from linkwork.formats.yaml.values import dotted, unsupported, validated
 from linkwork.kernels.algebra.vectors import ZERO
@@ -20,7 +20,6 @@ from linkwork.model.reports import warn
 from linkwork.model.settings import Realtime, RunSettings
 from linkwork.model.world import World
 
-RUN_KEYS = ("end_time", "step", "output_step")
 REALTIME_KEYS = ("substeps", "joints", "sleep", "threads")
 
 
@@ -55,18 +54,21 @@ def load_into(
 
     # A world of its own meets whatever is wrong with the file. What it then holds is copied.
     rehearsal = _empty_world(document, model)
-    ignored = tuple(key for key in ("gravity", "time", "solver") if key in model)
+    ignored = tuple(key for key in ("gravity", "time", "solver", "checks") if key in model)
     rehearsal.joint_defaults = {**world.joint_defaults, **rehearsal.joint_defaults}
     rehearsal._set_time(world.time)
+    if prefix:
+        signals.rename(model, prefix)
     Builder(rehearsal, document, prefix).build(model)
     for section in schema.SECTIONS:
-        taken = world._articulations.controls if section == "actuators" else getattr(world, section)
+        taken = _names_in(world, section)
         for name in model[section]:
             if prefix + name in taken:
                 raise document.error(
                     (section, name),
                     f"{dotted((section, name))}: the world already has {prefix + name!r} among "
-                    f"its {section}. Load the file with another prefix.",
+                    f"its {'names for formulas' if taken is world._signals else section}. "
+                    "Load the file with another prefix.",
                 )
     copy = contents.describe(rehearsal, path.parent)
     if frame is not None:
@@ -80,6 +82,13 @@ def load_into(
         raise
 
 
+def _names_in(world: World, section: str) -> Container[str]:
+    """Those that an entry of this section cannot have."""
+    if section in ("inputs", "splines", "measures"):
+        return world._signals
+    return world._articulations.controls if section == "actuators" else getattr(world, section)
+
+
 def _read(document: Document, parameters: Any) -> dict[str, Any]:
     """The file, valid and with numbers in place of formulas, points and frames."""
     _check_version(document)
@@ -91,14 +100,16 @@ def _read(document: Document, parameters: Any) -> dict[str, Any]:
             model[key] = validated(kind, head[key], scope, document, (key,))
     for section, kind in schema.SECTIONS.items():
         model[section] = {
-            name: validated(kind, entry, scope, document, (section, name))
+            name: scope.input(name)
+            if section == "inputs"
+            else validated(kind, entry, scope, document, (section, name))
             for name, entry in (head.get(section) or {}).items()
         }
-    for joint in model["joints"].values():
-        for drive in joints.drive_entries(joint):
-            if drive["type"] == "motion":
-                drive["expression"] = text = drive["expression"].removeprefix("=")
-                drive["parameters"] = scope.named_in(text) | drive.get("parameters", {})
+    for name, output in model["outputs"].items():
+        model["outputs"][name] = output if isinstance(output, dict) else {"value": output}
+    for entry, key in signals.formulas(model):
+        entry["parameters"] = scope.named_in(entry[key]) | entry.get("parameters", {})
+    model["unused"] = {section: scope.unused(section) for section in ("parameters", "points")}
     return model
 
 
@@ -130,8 +141,11 @@ def _empty_world(document: Document, model: Mapping[str, Any]) -> World:
         run = {
             key: checks.positive("solver", key, solver[key]) for key in RUN_KEYS if key in solver
         }
-        world._settings = RunSettings(name=model["model"], ignored=(), **run)
         _check_hht(solver)
+    checked = references.checked(model.get("checks", {}), document)
+    world._settings = RunSettings(
+        model["model"], ignored=(), checks=checked, unused=model["unused"], **run
+    )
     return world
 
 

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from linkwork.errors import ModelError
-from linkwork.formats.yaml import schema
 from linkwork.formats.yaml.bodies import body_frame
 from linkwork.formats.yaml.document import Document
+from linkwork.formats.yaml.schema.bodies import AnyBody
+from linkwork.formats.yaml.schema.names import AnyFrame, AnyPoint, Parameter
 from linkwork.formats.yaml.values import Named, dotted, validated
 from linkwork.kernels.algebra.rotations import ORIGIN, UNTURNED, Frame, conjugate, rotate
 from linkwork.kernels.algebra.vectors import ZERO, Vec3
@@ -19,6 +20,8 @@ from linkwork.model.joints.placing import aim_z
 
 Key = tuple[str, str]  # a section, and a name in it
 
+_FOR_LAWS = {"inputs": "an input", "splines": "a spline", "measures": "a measure"}
+_SECTIONS = ("parameters", "points", "frames", "bodies", *_FOR_LAWS)
 _POINT_FORMS = ({"value"}, {"mirror"}, {"from"}, {"from", "offset"}, {"in"}, {"in", "local"})
 
 
@@ -46,14 +49,13 @@ class _Parameters(Mapping[str, float]):
 
 
 class Scope:
-    """The names of one file. `overrides` replace the values of its parameters."""
+    """The names of one file. `overrides` replace the values of its parameters and inputs."""
 
     def __init__(self, document: Document, head: Mapping[str, Any], overrides: Any) -> None:
         self._document = document
-        self._sections = {
-            name: head.get(name) or {} for name in ("parameters", "points", "frames", "bodies")
-        }
+        self._sections = {name: head.get(name) or {} for name in _SECTIONS}
         self._known: dict[Key, Any] = {}
+        self._used: set[Key] = set()
         self._overrides = self._checked_overrides(overrides)
         self.parameters = _Parameters(self, self._sections["parameters"])
         for section in ("parameters", "points", "frames"):
@@ -65,15 +67,39 @@ class Scope:
             return {}
         if not isinstance(overrides, Mapping):
             raise checks.refusal("load", "parameters", "a dict of names and numbers", overrides)
+        known = [*self._sections["parameters"], *self._sections["inputs"]]
         for name in overrides:
-            if name not in self._sections["parameters"]:
-                hint = checks.suggestion(name, self._sections["parameters"])
+            if name not in known:
+                hint = checks.suggestion(name, known)
                 message = f"there is no parameter {name!r} to set. {hint}"
                 raise self._document.error(("parameters",), message)
         return overrides
 
     def formula(self, text: str) -> float:
-        return evaluate_constant(text, self.parameters)
+        barred = {
+            name: f"It is {noun}, and a formula after = is worked out once, from the parameters."
+            for section, noun in _FOR_LAWS.items()
+            for name in self._sections[section]
+        }
+        return evaluate_constant(text, self.parameters, barred)
+
+    def spline(self, name: str) -> str | None:
+        """The name, if it is that of a spline; None if it may be meant as a number."""
+        splines = self._sections["splines"]
+        if name in splines:
+            return name
+        if splines and name.isidentifier() and name not in self.parameters:
+            raise ModelError(f"there is no spline {name!r}. {checks.suggestion(name, splines)}")
+        return None
+
+    def input(self, name: str) -> float:
+        """The value with which an input starts."""
+        with self._document.blame("inputs", name):
+            return self._settable("inputs", name)
+
+    def unused(self, section: str) -> tuple[str, ...]:
+        """The parameters or points that nothing has named so far."""
+        return tuple(name for name in self._sections[section] if (section, name) not in self._used)
 
     def named_in(self, expression: str) -> dict[str, float]:
         """The parameters that an expression names."""
@@ -103,6 +129,7 @@ class Scope:
     def known(self, section: str, name: str) -> Any:
         if (section, name) not in self._known:
             raise _Needs(section, name)
+        self._used.add((section, name))
         return self._known[section, name]
 
     def _resolve(self, first: Key) -> None:
@@ -123,25 +150,32 @@ class Scope:
     def _work_out(self, section: str, name: str) -> Any:
         place, value = (section, name), self._sections[section][name]
         if section == "parameters":
-            return self._parameter(name, value)
+            return self._parameter(name)
         if section == "bodies":
-            return body_frame(name, self._validated(schema.AnyBody, _pose_keys(value), place))
+            return body_frame(name, self._validated(AnyBody, _pose_keys(value), place))
         if section == "points":
-            return self._point(dotted(place), self._validated(schema.AnyPoint, value, place))
-        return self._frame(dotted(place), self._validated(schema.AnyFrame, value, place))
+            return self._point(dotted(place), self._validated(AnyPoint, value, place))
+        return self._frame(dotted(place), self._validated(AnyFrame, value, place))
 
     def _validated(self, kind: Any, value: Any, place: Key) -> Any:
         return validated(kind, value, self, self._document, place)
 
-    def _parameter(self, name: str, value: Any) -> float:
+    def _parameter(self, name: str) -> float:
         who = dotted(("parameters", name))
         if not name.isidentifier() or keyword.iskeyword(name) or name in ("t", "pi"):
             raise ModelError(
                 f"{who}: a formula could not use this name. Use letters, digits and underscores, "
                 "and neither t, pi nor a keyword of Python."
             )
+        for section, noun in _FOR_LAWS.items():
+            if name in self._sections[section]:
+                raise ModelError(f"{who}: {name!r} is also the name of {noun}. Rename one of them.")
+        return self._settable("parameters", name)
+
+    def _settable(self, section: str, name: str) -> float:
+        who = dotted((section, name))
         if name not in self._overrides:
-            result = self._validated(schema.Parameter, value, ("parameters", name))
+            result = self._validated(Parameter, self._sections[section][name], (section, name))
             return float(result["value"] if isinstance(result, dict) else result)
         if not isinstance(given := self._overrides[name], str):
             return checks.finite(who, "the value that is set", given)

@@ -35,6 +35,7 @@ class Names(Protocol):
     """What the names in a file stand for."""
 
     def formula(self, text: str) -> float: ...
+    def spline(self, name: str) -> str | None: ...
     def point(self, name: str) -> tuple[float, ...]: ...
     def orientation(self, name: str) -> tuple[float, ...]: ...
 
@@ -101,6 +102,7 @@ class By(Validator):
     """Whatever a function makes of the value."""
 
     function: Callable[[Any, Names], Any]
+    json: Mapping[str, Any]  # what it takes, as JSON Schema
 
     def __call__(self, value: Any, names: Names) -> Any:
         return self.function(value, names)
@@ -238,7 +240,7 @@ class Numbers(Validator):
             return Named(getattr(names, self.lookup)(value))
         if not isinstance(value, list) or len(value) != self.count:
             raise _refusal(self.wanted, value)
-        return tuple(_validate(_NUMBERS, value, names))
+        return tuple(_validate(NumberList, value, names))
 
 
 def _direction(value: Any, names: Names) -> tuple[float, ...]:
@@ -252,6 +254,25 @@ def _is_name(value: Any) -> bool:
     return isinstance(value, str) and not re.match(r"[-+.\d=]", value)
 
 
+def _expression(value: Any, names: Names) -> str:
+    if not isinstance(value, str):
+        raise _refusal("a formula, such as 0.3 * sin(2 * t)", value)
+    return value.strip().removeprefix("=")
+
+
+def _gain(value: Any, names: Names) -> float | str:
+    return (is_word(value) and names.spline(value)) or number(value, names)
+
+
+def is_text(value: Any) -> bool:
+    return isinstance(value, str)
+
+
+def is_word(value: Any) -> bool:
+    """Whether it is text that cannot be meant as a number."""
+    return _is_name(value) and not value.startswith("\N{MINUS SIGN}")
+
+
 def is_list(value: Any) -> bool:
     return isinstance(value, list)
 
@@ -260,19 +281,26 @@ def is_mapping(value: Any) -> bool:
     return isinstance(value, dict)
 
 
-Number = Annotated[float, By(number)]
-_NUMBERS = Annotated[list[Number], FailFast()]
-Whole = Annotated[int, By(_whole)]
+# An editor's YAML may read 1e-3 as text.
+JSON_NUMBER = {"type": ["number", "string"], "pattern": r"^\s*(=|[-+]?(\.?\d|\.?[iI][nN][fF]))"}
+_JSON_TEXT = {"type": ["number", "string"]}
+_JSON_AXIS = {"type": "array", "items": _JSON_TEXT, "minItems": 2, "maxItems": 3}
+
+Number = Annotated[float, By(number, JSON_NUMBER)]
+NumberList = Annotated[list[Number], FailFast()]
+Whole = Annotated[int, By(_whole, JSON_NUMBER | {"type": ["integer", "string"]})]
+Gain = Annotated[Any, By(_gain, _JSON_TEXT)]
+Expression = Annotated[str, By(_expression, _JSON_TEXT)]
 Vector = Annotated[Any, Numbers(3, "3 numbers [x, y, z]")]
 Interval = Annotated[Any, Numbers(2, "2 numbers [lo, hi]")]
 Point = Annotated[Any, Numbers(3, "3 numbers [x, y, z], or the name of a point", "point")]
 Orientation = Annotated[
     Any, Numbers(4, "a quaternion [w, x, y, z], or the name of a frame", "orientation")
 ]
-Axis = Annotated[Any, By(_direction)]
+Axis = Annotated[Any, By(_direction, _JSON_AXIS)]
 Triple = Annotated[Any, Either(is_list, Vector, Number)]
 Vectors = Annotated[list[Vector], FailFast()]
-Color = Annotated[Any, Either(is_list, _NUMBERS, str)]
+Color = Annotated[Any, Either(is_list, NumberList, str)]
 
 
 def validated(kind: Any, value: Any, names: Names, document: Document, place: Place) -> Any:

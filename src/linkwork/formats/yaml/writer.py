@@ -13,10 +13,10 @@ from typing import Any
 
 from linkwork.errors import ModelError
 from linkwork.formats.text import MOST_BYTES
-from linkwork.formats.yaml import contents
+from linkwork.formats.yaml import contents, references, schema
 from linkwork.formats.yaml.bodies import without_defaults
 from linkwork.formats.yaml.joints import softness_entry
-from linkwork.formats.yaml.keywords import FORMAT_VERSION
+from linkwork.formats.yaml.keywords import FORMAT_VERSION, RUN_KEYS
 from linkwork.model.reports import warn
 from linkwork.model.results.writing import whole_file
 from linkwork.model.settings import Realtime
@@ -24,18 +24,19 @@ from linkwork.model.world import World
 
 _PLAIN = re.compile(r"(?!(null|true|false|yes|no|on|off|y|n)$)[a-z_][a-z0-9_]*", re.I | re.ASCII)
 _LONGEST_PLAIN_KEY = 200  # characters; YAML looks only so far ahead for a key's colon
-_EMPTY = dict[str, Any](
-    joint_defaults={}, ground={"shapes": []}, joints={}, forces={}, articulations={}, actuators={}
-)
+_EMPTY: dict[str, Any] = {
+    **{key: {} for key in (*schema.SECTIONS, "joint_defaults", "checks") if key != "bodies"},
+    "ground": {"shapes": []},
+}
 
 
 def write(world: World, path: Path) -> None:
     held = contents.describe(world, path.parent)
-    run = asdict(world._settings)
-    del run["ignored"]
+    settings = world._settings
+    run = {key: getattr(settings, key) for key in RUN_KEYS}
     model = {
         "format_version": FORMAT_VERSION,
-        "model": run.pop("name") or path.stem,
+        "model": settings.name or path.stem,
         "gravity": world.gravity.tolist(),
         "time": world.time or None,
         "solver": {"type": "realtime"}
@@ -45,6 +46,7 @@ def write(world: World, path: Path) -> None:
             for key, value in world.joint_defaults.items()
         },
         **held,
+        "checks": references.entry(settings.checks, path.parent),
     }
     with whole_file(path) as stream:
         stream.writelines(_block(without_defaults(model, _EMPTY), ""))
@@ -60,7 +62,7 @@ def _block(mapping: Mapping[str, Any], indent: str) -> Iterator[str]:
         if isinstance(value, dict) and value and len(indent) < 4:
             yield f"{indent}{head}\n"
             yield from _block(value, indent + "  ")
-        elif key == "shapes":
+        elif key in ("shapes", "values", "curves") and isinstance(value, list):
             yield f"{indent}{head}\n"
             yield from (f"{indent}  - {_flow(shape)}\n" for shape in value)
         else:

@@ -42,7 +42,12 @@ class Signals(Pool):
         return row
 
     def set_input(self, row: int, value: float) -> None:
-        self._tables.tune_world()
+        """A motion that reads it jumps, so its joint is closed again without adding speed."""
+        tables = self._tables
+        tables.tune_world()
+        for axis, program in tables._programs.items():
+            if ((program["code"] == Op.POSITION) & (program["number"] == row)).any():
+                tables.edit_joint(tables.axes.records[axis].joint)
         self.records[row].position = (value, 0.0, 0.0)
 
     def set_formula(self, row: int, program: Rows) -> None:

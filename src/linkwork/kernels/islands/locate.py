@@ -30,9 +30,9 @@ def _locate_point(block: Block, a: Node, b: Node) -> None:
 def _locate_block(block: Block, a: Node, b: Node) -> None:
     parent, child = joint_frames(block, a.pose, b.pose)
     block.rows, block.lever_a, block.lever_b = gradient_at(block, a.pose, b.pose)
-    if block.chart == Chart.SPIN:
+    if block.chart == Chart.SPIN or block.chart == Chart.ROLL:
         block.relative = relative(parent, child)
-    else:
+    if block.chart != Chart.SPIN:
         block.coordinates = coordinates(block.chart, parent, child, block.coordinates)
 
 

@@ -18,6 +18,8 @@ def needs_angles(world: World, joint: Joint) -> bool:
     its spin, which has no pole."""
     if largest(fixed_lanes(joint, Group.ANGULAR)) > 0.0:
         return False
+    if joint.signal != 0:
+        return True
     for direction in range(Direction.AX, Direction.RADIAL):
         axis = world.axes[joint.axes[direction]]
         bounded = axis.lower > -math.inf or axis.upper < math.inf

@@ -17,7 +17,16 @@ from linkwork.kernels.algebra.vectors import (
     transpose,
 )
 from linkwork.kernels.jit.declare import inline, kernel, part
-from linkwork.kernels.joints.charts import coordinates, gradient, is_angular, reach, relative, swing
+from linkwork.kernels.joints.charts import (
+    coordinates,
+    faces,
+    facing,
+    gradient,
+    is_angular,
+    reach,
+    relative,
+    swing,
+)
 from linkwork.kernels.records.island import Block, Chart, Group, Island, Jacobian, Node
 
 MEETING = 0.5  # a ball pushes both bodies in the middle of its gap, which keeps angular momentum
@@ -89,6 +98,11 @@ def _any_travel(block: Block, a: Frame, b: Frame) -> Vec3:
     if block.chart == Chart.SPIN:
         return solved_part(block, logarithm(relative(parent, child) @ conjugate(block.relative)))
     now = coordinates(block.chart, parent, child, block.coordinates)
+    if faces(block.chart):  # in its axes halfway, for second order
+        moved = now - block.coordinates
+        if block.chart == Chart.ROLL:
+            moved = logarithm(relative(parent, child) @ conjugate(block.relative))
+        return solved_part(block, facing(now + block.coordinates) @ moved)
     if block.chart == Chart.THRUST:  # along the mean of its axes, for second order
         rows = block.rows + solved_rows(block, gradient(block.chart, parent, child))
         return rows @ (now - block.coordinates) * 0.5

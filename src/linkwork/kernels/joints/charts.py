@@ -19,6 +19,7 @@ from linkwork.kernels.algebra.vectors import (
     Mat3,
     Vec3,
     X,
+    Y,
     Z,
     cross,
     dot,
@@ -117,13 +118,26 @@ def direction(v: Vec3, otherwise: Vec3) -> Vec3:
     return select(size > 0.0, v / size, otherwise)
 
 
+@inline
+def faces(chart: int) -> bool:
+    return chart == Chart.GLIDE or chart == Chart.ROLL
+
+
+@kernel
+def facing(offset: Vec3) -> Mat3:
+    """The axes, as rows, after the shortest swing that points z along `offset`."""
+    n = direction(offset, Z)
+    half = direction(n + Z, Y)  # a swing is a half turn about z and then one about this
+    return Mat3(X - half * (2.0 * half.x), Y - half * (2.0 * half.y), n)
+
+
 @kernel
 def coordinates(chart: int, a: Frame, b: Frame, near: Vec3) -> Vec3:
     """Angles that count turns are taken closest to `near`."""
     offset = b.position - a.position
     if chart == Chart.POINT or chart == Chart.THRUST:
         return offset
-    if chart == Chart.SLIDE:
+    if chart == Chart.SLIDE or faces(chart):
         return rotate(conjugate(a.orientation), offset)
     if chart == Chart.LENGTH:
         return X * norm(offset)
@@ -155,6 +169,8 @@ def gradient(chart: int, a: Frame, b: Frame) -> Mat3:
     axes = axes_of(a.orientation)
     if chart == Chart.LENGTH:
         return Mat3(direction(b.position - a.position, axes.z), ZERO, ZERO)
+    if faces(chart):
+        return facing(axes @ (b.position - a.position)) @ axes
     if chart == Chart.EVEN:
         q = relative(a, b)
         rows = _swing_twist_rows(q)
@@ -169,7 +185,7 @@ def gradient(chart: int, a: Frame, b: Frame) -> Mat3:
 @inline
 def reach(chart: int, a: Frame, b: Frame) -> Vec3:
     """From the parent's frame to the point of the parent that a linear chart pushes on."""
-    return b.position - a.position if chart == Chart.SLIDE else ZERO
+    return b.position - a.position if chart == Chart.SLIDE or chart == Chart.GLIDE else ZERO
 
 
 @kernel

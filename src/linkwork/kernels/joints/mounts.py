@@ -70,6 +70,8 @@ def fixed_lanes(joint: Joint, group: int) -> Vec3:
 @kernel
 def chart_of(joint: Joint, direction: int) -> int:
     """The chart that defines a direction's position."""
+    if joint.facing and direction < Direction.RADIAL:
+        return Chart.GLIDE if direction < Direction.AX else Chart.ROLL
     if joint.rates_only and direction < Direction.RADIAL:
         return Chart.THRUST if direction < Direction.AX else Chart.SPIN
     if direction < Direction.AX:

@@ -75,11 +75,13 @@ class Chart(IntEnum):
     SLIDE = 1  # the offset in the parent's axes
     LENGTH = 2
     THRUST = 3  # only a rate: the two points' relative velocity, in the parent's axes
-    TWIST = 4  # swing and twist; this and the later ones are angular
-    CARDAN = 5
-    CONE = 6
-    SPIN = 7  # the small turn since the last substep, in the parent's axes
-    EVEN = 8  # the swing, and 2 q.z: zero where the twist is, but smooth through a half turn
+    GLIDE = 4  # only rates: those of SLIDE, in axes that are swung to point at the child
+    TWIST = 5  # swing and twist; this and the later ones are angular
+    CARDAN = 6
+    CONE = 7
+    SPIN = 8  # the small turn since the last substep, in the parent's axes
+    EVEN = 9  # the swing, and 2 q.z: zero where the twist is, but smooth through a half turn
+    ROLL = 10  # only rates: those of SPIN, in the axes of GLIDE
 
 
 class Group(IntEnum):

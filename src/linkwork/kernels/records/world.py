@@ -132,6 +132,7 @@ class Joint:
 
     signal: int  # by which formulas read its one `Axis`, or push along it
     rates_only: bool  # its directions are those of the charts THRUST and SPIN
+    facing: bool  # or those of GLIDE and ROLL
 
     break_force: float
     break_torque: float

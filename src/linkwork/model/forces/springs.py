@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Unpack
 
 from linkwork.errors import ModelError
 from linkwork.kernels.algebra.vectors import Vec3
+from linkwork.kernels.formulas.opcodes import Op
 from linkwork.kernels.records.world import Direction as Index
 from linkwork.kernels.records.world import Radial
 from linkwork.model import checks
@@ -35,6 +36,8 @@ class Gain:
     def __get__(self, spring: "Elastic | None", owner: type) -> Any:
         if spring is None:
             return self
+        if curve := spring._curves.get(self._field):
+            return curve
         values = [getattr(spring._axis(index).spring, self._field) for index in self._directions]
         return values[0] if len(values) == 1 else frozen(values)
 
@@ -46,16 +49,18 @@ class Gain:
             values = checks.triple(spring, self._name, value, checks.non_negative)
         for index, gain in zip(self._directions, values, strict=True):
             setattr(spring._edit_axis(index).spring, self._field, gain)
+        spring._curves.pop(self._field, None)
         spring._regained()
 
 
 class Elastic(Connection):
     """Springs and dampers along some directions of two frames."""
 
-    __slots__ = ()
+    __slots__ = ("_curves",)
     _DIRECTIONS: ClassVar[tuple[int, ...]]
 
     def _build(self, parent: Body, child: Body, options: dict[str, Any]) -> None:
+        self._curves: dict[str, str] = {}  # the spline that stands in for a gain
         self._begin(parent, child, options)
         self._place(options)
         for index in self._DIRECTIONS:
@@ -86,6 +91,32 @@ class Coil(Elastic):
         shift = push / axis.spring.stiffness if axis.spring.stiffness else math.inf
         shifts = math.isfinite(shift)
         axis.rest, axis.effort = (self._rest + shift, 0.0) if shifts else (self._rest, push)
+        if self._curves or self._record().signal:
+            self._follow_curves()
+
+    def _bend(self, curves: dict[str, str]) -> None:
+        """Let splines of the world give the force over the stretch, and over its rate."""
+        self._curves = curves
+        self._regained()
+
+    def _follow_curves(self) -> None:
+        from linkwork.model.formula.parser import Order, parse, quoted
+        from linkwork.model.formula.programs import tabulated
+
+        signals = self._engine().signals
+        row = self._record().signal or signals.add_coordinate(self._row, self._DIRECTIONS[0])
+        arguments = {"stiffness": "x - rest", "damping": "v"}
+        text = "".join(f" - {quoted(name)}({arguments[key]})" for key, name in self._curves.items())
+        own = {"x": [Order(Op.POSITION, row)], "v": [Order(Op.RATE, row)]}
+        vocabulary = self._world._signals.vocabulary(measures=False)
+        signals.set_formula(
+            row, tabulated(parse(f"0{text}", {"rest": self._rest}, own, vocabulary))
+        )
+
+    def _remove(self) -> None:
+        if signal := self._record().signal:
+            self._engine().signals.free(signal)
+        super()._remove()
 
     def _set_rest(self, rest: float) -> None:
         self._check_present()

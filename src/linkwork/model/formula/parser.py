@@ -268,5 +268,7 @@ class _Translator:
                 return self._apply(_STEPS[mode], arguments[:-1], depth, pending)
         if name in _USAGE:
             raise refusal(self._text, f"gives {name} the wrong arguments. Write {_USAGE[name]}.")
+        if name in self._vocabulary.barred:
+            raise refusal(self._text, f"cannot use {name!r}. {self._vocabulary.barred[name]}")
         hint = suggestion(name, [*curves, *_USAGE])
         raise refusal(self._text, f"uses the unknown function {name!r}. {hint}")

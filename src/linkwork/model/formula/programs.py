@@ -17,9 +17,18 @@ from linkwork.model.formula.parser import Order, Program, Vocabulary, choice, pa
 TIME = {"t": [Order(Op.TIME)]}
 
 
-def evaluate_constant(text: str, parameters: Mapping[str, float] | None = None) -> float:
-    """The value of a formula over `parameters`, of which it looks up only those that it names."""
-    program = parse(text, {} if parameters is None else parameters, {})
+def evaluate_constant(
+    text: str,
+    parameters: Mapping[str, float] | None = None,
+    barred: Mapping[str, str] | None = None,
+) -> float:
+    """The value of a formula over `parameters`, of which it looks up only those that it names.
+
+    `barred` says why it cannot use some other names.
+    """
+    program = parse(
+        text, {} if parameters is None else parameters, {}, Vocabulary(barred=barred or {})
+    )
     return _checked(text, program, None).value
 
 

@@ -12,8 +12,7 @@ from linkwork.kernels.records.readings import (
     WorldReading,
 )
 from linkwork.kernels.records.world import Direction
-from linkwork.model.forces.loads import Force, Load
-from linkwork.model.forces.springs import Elastic, Spring, TorsionSpring
+from linkwork.model.forces.springs import Elastic, Spring
 from linkwork.model.joints.joint import Joint
 from linkwork.model.joints.radial import Distance
 
@@ -24,7 +23,7 @@ _READINGS = {Source.BODY: BodyReading, Source.JOINT: JointReading}
 
 
 class Field(NamedTuple):
-    """One number of a reading. A load has no reading: its `word` is the axis of its vector."""
+    """One number of a reading. A derived channel has no `source`: its `word` counts its owner's."""
 
     source: Source | None
     word: int
@@ -46,7 +45,13 @@ def _vector(label: str, first: Field) -> Fields:
     return {f"{label}_{axis}": part for axis, part in zip("xyz", _parts(first, 3), strict=True)}
 
 
-def _along(direction: int, name: str) -> Field:
+def vector(source: Source, name: str) -> list[Field]:
+    """The parts of a vector in a reading."""
+    solved = name.endswith(("acceleration", "force", "torque"))
+    return _parts(_scalar(source, name, solved=solved), 3)
+
+
+def along(direction: int, name: str) -> Field:
     start = offset(JointReading, "directions") + direction * layout(DirectionReading).size
     word = (start + offset(DirectionReading, name)) // WORD
     return Field(Source.JOINT, word, solved=name not in ("position", "velocity"))
@@ -81,19 +86,15 @@ BODY: Fields = {
 }
 _TENSION = _scalar(Source.JOINT, "tension", solved=True)
 _SPRING: Fields = {
-    "length": _along(Direction.RADIAL, "position"),
-    "velocity": _along(Direction.RADIAL, "velocity"),
+    "length": along(Direction.RADIAL, "position"),
+    "velocity": along(Direction.RADIAL, "velocity"),
     "force": _TENSION,
 }
-_TORSION_SPRING: Fields = {
-    "angle": _along(Direction.AZ, "position"),
-    "rate": _along(Direction.AZ, "velocity"),
-    "torque": _along(Direction.AZ, "passive_force"),
-}
 _BUSHING: Fields = {
-    **{f"displacement_{'xyz'[i]}": _along(d, "position") for i, d in enumerate(_OFFSETS)},
-    **{f"rotation_{'xyz'[i]}": _along(d, "position") for i, d in enumerate(_ANGLES)},
-    **_wrench(""),
+    **{f"displacement_{'xyz'[i]}": along(d, "position") for i, d in enumerate(_OFFSETS)},
+    **{f"rotation_{'xyz'[i]}": along(d, "position") for i, d in enumerate(_ANGLES)},
+    **{f"force_{'xyz'[i]}": along(d, "passive_force") for i, d in enumerate(_OFFSETS)},
+    **{f"torque_{'xyz'[i]}": along(d, "passive_force") for i, d in enumerate(_ANGLES)},
 }
 _OF_A_FREE_DIRECTION = {
     "position": "position",
@@ -106,12 +107,9 @@ _OF_A_FREE_DIRECTION = {
 }
 
 
-def force_fields(force: Elastic | Load) -> Fields:
-    if isinstance(force, Load):
-        return _vector("force" if isinstance(force, Force) else "torque", Field(None, 0))
-    if isinstance(force, Spring):
-        return _SPRING
-    return _TORSION_SPRING if isinstance(force, TorsionSpring) else _BUSHING
+def spring_fields(spring: Elastic) -> Fields:
+    """Of a Spring or a Bushing."""
+    return _SPRING if isinstance(spring, Spring) else _BUSHING
 
 
 def multiplier_fields(joint: Joint) -> Fields:
@@ -122,7 +120,7 @@ def multiplier_fields(joint: Joint) -> Fields:
 @cache
 def _multipliers(fixed: int) -> Fields:
     return {
-        f"{direction.name.lower()}.lambda": _along(direction, "multiplier")
+        f"{direction.name.lower()}.lambda": along(direction, "multiplier")
         for direction in _FREEDYN_ORDER
         if fixed >> direction & 1
     }
@@ -140,5 +138,5 @@ def _own(directions: tuple[int, ...], fixed: int, tension: bool) -> Fields:
     fields |= {name: _scalar(Source.JOINT, name) for name in ("gap", "angle_gap")}
     for direction in (each for each in directions if not fixed >> each & 1):
         for label, name in _OF_A_FREE_DIRECTION.items():
-            fields[f"{Direction(direction).name.lower()}.{label}"] = _along(direction, name)
+            fields[f"{Direction(direction).name.lower()}.{label}"] = along(direction, name)
     return fields | ({"tension": _TENSION} if tension else {})

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from linkwork.errors import ModelError
 from linkwork.model import checks
 from linkwork.model.handles import Handle, UnknownName
-from linkwork.model.results import catalogue
+from linkwork.model.results import catalogue, derived
 from linkwork.model.results.catalogue import Field
 
 if TYPE_CHECKING:
@@ -56,7 +56,10 @@ class _Finder:
         self._groups: list[tuple[Any, Any]] = [
             (world.bodies, lambda _: catalogue.BODY),
             (world.joints, catalogue.multiplier_fields),
-            (world.forces, catalogue.force_fields),
+            (world.forces, derived.fields),
+            (world.sensors, derived.fields),
+            (world.drivers, derived.fields),
+            (world.outputs, derived.fields),
             (world.joints, catalogue.joint_fields),
         ]
 

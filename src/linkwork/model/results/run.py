@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from linkwork.errors import ModelError, SimulationError
 from linkwork.kernels.records.island import Failure
 from linkwork.model import checks
+from linkwork.model.pose import Array
 from linkwork.model.reports import Event
 from linkwork.model.results.channels import select
 from linkwork.model.results.recorder import Recorder
@@ -29,16 +30,22 @@ def simulate(
     output_step: float | None = None,
     channels: Iterable[str] | None = None,
     progress: Callable[[float], object] | None = None,
+    sink: Callable[[Result], object] | None = None,
 ) -> Result:
     """As `World.simulate`. Now and then `progress` is given the share that is done, up to 1.
 
     A `SimulationError` or a `KeyboardInterrupt` carries the rows so far in its `result`.
+    A `sink` is given the rows instead, some at a time, each time in the same memory.
     """
     schedule = _schedule(world, duration, step, output_step)
     chosen = select(world, channels)
-    run = _Run(
-        world, schedule, Recorder(world._engine, [*chosen.values()], schedule.rows), progress
-    )
+
+    def hand_over(values: Array) -> None:
+        if sink:
+            sink(Result(chosen, values, ()))
+
+    recorder = Recorder(world._engine, [*chosen.values()], schedule.rows, sink and hand_over)
+    run = _Run(world, schedule, recorder, progress)
     try:
         run.play()
     except (SimulationError, KeyboardInterrupt) as error:
@@ -107,8 +114,11 @@ class _Run:
         schedule, recorder = self._schedule, self.recorder
         has_callbacks = bool(self._world._stepper.spans)
         if schedule.every and not has_callbacks:
-            recorder.record_every(schedule.every)
-            self._reach((schedule.rows - 2) * schedule.every)
+            last = (schedule.rows - 2) * schedule.every
+            while self._taken < last:
+                room = recorder.make_room()
+                recorder.record_every(schedule.every)
+                self._reach(min(last, self._taken + room * schedule.every))
             recorder.record_every(0)
             return
         for instant in schedule.inner_rows():

@@ -38,8 +38,16 @@ def whole_file(path: str | os.PathLike[str]) -> Iterator[TextIO]:
 
 
 def write_csv(path: str | os.PathLike[str], channels: Sequence[str], rows: Iterable[Rows]) -> None:
-    """The time gets 10 significant digits, and the rest 17, which read back to the same bits."""
-    line = ",".join(["%.10g", *["%.17g"] * (len(channels) - 1)]) + "\n"
     with whole_file(path) as stream:
-        csv.writer(stream, lineterminator="\n").writerow(channels)
-        stream.writelines(line % tuple(row.tolist()) for row in rows)
+        write_header(stream, channels)
+        write_rows(stream, len(channels), rows)
+
+
+def write_header(stream: TextIO, channels: Sequence[str]) -> None:
+    csv.writer(stream, lineterminator="\n").writerow(channels)
+
+
+def write_rows(stream: TextIO, columns: int, rows: Iterable[Rows]) -> None:
+    """The time gets 10 significant digits, and the rest 17, which read back to the same bits."""
+    line = ",".join(["%.10g", *["%.17g"] * (columns - 1)]) + "\n"
+    stream.writelines(line % tuple(row.tolist()) for row in rows)

@@ -1,0 +1,120 @@
+"""Reads columns of numbers from a text file, as a test rig or a spreadsheet writes it."""
+
+import csv
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+
+from linkwork.formats.text import read_text, refusal
+from linkwork.model import checks
+
+_SEPARATORS = ("\t", ";", "|", ",")  # the first that the rows have; else blanks
+_SAMPLE = 50  # lines that decide the separator, and hold any headings
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+
+Row = tuple[int, list[str]]  # a line's number, and its cells
+
+
+def read_columns(path: Path, columns: Sequence[int | str], skipped: int = 0) -> list[list[float]]:
+    """Each column is given by its heading, or by its place from 0 on.
+
+    After `skipped` lines, the rows before the first one of numbers are headings. Empty rows, and
+    lines that start with # or %, are left out.
+    """
+    lines = [
+        (number, line)
+        for number, line in enumerate(read_text(path).split("\n"), 1)
+        if number > skipped and line.strip(" \t;,|\xa0") and line.lstrip()[0] not in "#%"
+    ]
+    separator = _separator([line for _, line in lines[:_SAMPLE]])
+    rows = _rows(path, lines, separator)
+    head = list(islice(rows, _SAMPLE))
+    start = next((i for i, (_, cells) in enumerate(head) if _is_data(cells)), None)
+    if start is None:
+        raise refusal(path, None, "there are no rows of numbers. Give a table with a row a line.")
+    places = [_place(path, column, head[:start]) for column in columns]
+    return _numbers(path, chain(head[start:], rows), places, len(head[start][1]))
+
+
+def _separator(lines: Sequence[str]) -> str | None:
+    last = lines[-3:] if len(lines) > 4 else lines[-1:]  # clear of any title
+    for separator in _SEPARATORS:
+        if last and all(separator in line for line in last):
+            blanks_too = all(re.search(r"\d +[-+.\d]", line) for line in last)
+            return None if separator == "," and blanks_too else separator
+    return None
+
+
+def _rows(path: Path, lines: Iterable[tuple[int, str]], separator: str | None) -> Iterator[Row]:
+    for number, line in lines:
+        text = line if separator else " ".join(line.split())
+        try:
+            cells = next(csv.reader([text], delimiter=separator or " ", skipinitialspace=True))
+        except csv.Error as error:
+            raise refusal(path, number, f"this is not a row of a table: {error}.") from None
+        while cells and not cells[-1].strip():
+            cells.pop()
+        yield number, [cell.strip().replace("\N{MINUS SIGN}", "-") for cell in cells]
+
+
+def _number(cell: str) -> float | None:
+    try:
+        return float(cell.replace(",", "."))
+    except ValueError:
+        return None
+
+
+def _is_data(cells: Sequence[str]) -> bool:
+    """A heading has at least as many words as numbers. A row that is mistyped may look so too."""
+    numeric = [bool(re.match(r"[-+(]?[.,]?\d", cell)) for cell in cells if cell]
+    return any(numeric) and (numeric[0] or sum(numeric) >= 2)
+
+
+def _place(path: Path, column: int | str, headings: Sequence[Row]) -> int:
+    if isinstance(column, int):
+        return checks.whole(path, "a column", column, least=0)
+    for same in (str, str.casefold):
+        for line, cells in reversed(headings):
+            places = [i for i, cell in enumerate(cells) if same(cell) == same(column)]
+            if len(places) > 1:
+                raise refusal(path, line, f"two columns are headed {column!r}. Rename one.")
+            if places:
+                return places[0]
+    hint = checks.suggestion(column, [cell for _, cells in headings for cell in cells])
+    raise refusal(path, None, f"there is no column headed {column!r}. {hint}")
+
+
+def _numbers(
+    path: Path, rows: Iterable[Row], places: Sequence[int], width: int
+) -> list[list[float]]:
+    found: list[list[float]] = [[] for _ in places]
+    doubtful, decimal_commas = None, False
+    for line, cells in rows:
+        if len(cells) <= max(places):
+            raise refusal(
+                path, line, f"this row has no column {max(places)}, counted from 0. Fill it in."
+            )
+        if len(cells) > width and all(_number(cell) is not None for cell in cells[width:]):
+            raise refusal(
+                path,
+                line,
+                f"this row has {len(cells)} cells, and the first has {width}. Between commas, "
+                "write decimals with a point.",
+            )
+        for column, place in zip(found, places, strict=True):
+            number = _number(cell := cells[place])
+            if number is None or not math.isfinite(number):
+                reason = "Leave out units, and marks between thousands."
+                raise refusal(path, line, f"{cell[:40]!r} is not a finite number. {reason}")
+            column.append(number)
+            if _GROUPED.fullmatch(cell):
+                doubtful = doubtful or (line, cell)
+            else:
+                decimal_commas |= "," in cell
+    if doubtful and not decimal_commas:
+        line, cell = doubtful
+        readings = f"{cell.replace(',', '.')} or {cell.replace(',', '')}"
+        raise refusal(path, line, f"{cell!r} may mean {readings}. Write one of those.")
+    return found

@@ -1,0 +1,96 @@
+"""The keys of bodies and their shapes."""
+
+from typing import Annotated, Any, Required
+
+from typing_extensions import TypedDict
+
+from linkwork.formats.yaml.schema.names import Axes, Identified, Posed, Typed
+from linkwork.formats.yaml.values import (
+    Color,
+    Either,
+    Entry,
+    FailFast,
+    Keyword,
+    Number,
+    Tagged,
+    Triple,
+    Vector,
+    Vectors,
+    Whole,
+    is_list,
+    unsupported,
+)
+from linkwork.model.bodies.body import KINDS
+
+
+class Shape(Typed, Posed, total=False):
+    frame: Axes
+    color: Color
+    opacity: Number
+    density: Number
+    friction: Number
+    restitution: Number
+    collide: bool
+    group: Whole
+    mask: Whole
+
+
+class Box(Shape):
+    size: Triple
+
+
+class Sphere(Shape):
+    radius: Number
+
+
+class Cylinder(Sphere):
+    length: Number
+
+
+class ConvexHull(Shape):
+    points: Vectors
+
+
+class Mesh(Shape, total=False):
+    file: Required[str]
+    scale: Triple
+
+
+_SHAPES = {
+    "box": Box,
+    "sphere": Sphere,
+    "cylinder": Cylinder,
+    "capsule": Cylinder,
+    "plane": Shape,
+    "convex_hull": ConvexHull,
+    "mesh": Mesh,
+}
+Shapes = Annotated[list[Annotated[Any, Tagged(_SHAPES)]], FailFast()]
+
+
+class BodyState(TypedDict, total=False):
+    applied_force: Vector
+    applied_torque: Vector
+
+
+def _is_tensor(value: Any) -> bool:
+    return is_list(value) and any(map(is_list, value))
+
+
+class Body(Identified, Posed, total=False):
+    kind: Annotated[str, Keyword(*KINDS)]
+    mass: Number
+    inertia: Annotated[Any, Either(_is_tensor, Vectors, Vector)]
+    center_of_mass: Vector
+    velocity: Vector
+    angular_velocity: Vector
+    shapes: Shapes
+    lenient: bool
+    state: Annotated[Any, Entry(BodyState)]
+
+
+AnyBody = Annotated[Any, Entry(Body, {"flex": unsupported("flexible bodies (flex) are")})]
+
+
+class Ground(TypedDict, total=False):
+    shapes: Shapes
