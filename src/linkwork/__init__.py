@@ -41,11 +41,12 @@ from linkwork.model.joints.softness import Softness
 from linkwork.model.joints.tendon import Tendon
 from linkwork.model.pose import Pose
 from linkwork.model.reports import Event
-from linkwork.model.settings import Realtime
+from linkwork.model.settings import Precise, Realtime
 from linkwork.model.world import World
 
 if _typing.TYPE_CHECKING:
     from linkwork import models
+    from linkwork.analysis import Finding
     from linkwork.formats import Keyframe, Loaded
     from linkwork.model.results import Result
 
@@ -65,6 +66,7 @@ __all__ = [
     "Distance",
     "Drive",
     "Event",
+    "Finding",
     "Fixed",
     "Force",
     "Generic",
@@ -83,6 +85,7 @@ __all__ = [
     "Plane",
     "PointOnAxis",
     "Pose",
+    "Precise",
     "Prismatic",
     "Reaction",
     "Realtime",
@@ -105,6 +108,7 @@ __all__ = [
 
 # Names whose modules are imported only when they are used.
 _LAZY = {
+    "Finding": "linkwork.analysis",
     "Keyframe": "linkwork.formats",
     "Loaded": "linkwork.formats",
     "Result": "linkwork.model.results",
@@ -130,3 +134,4 @@ def load(path: str | _os.PathLike[str], **options: _typing.Any) -> World:
 
 
 World._formats = _formats
+World._analysis = lambda: _importlib.import_module("linkwork.analysis")

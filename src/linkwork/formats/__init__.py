@@ -43,9 +43,14 @@ def save(world: World, path: str | os.PathLike[str]) -> None:
     from linkwork.formats.yaml.writer import write
 
     file = _checked_path("save", path)
-    if _reader(file) != _YAML:
+    if not is_yaml(file):
         raise checks.refusal("save", "path", "that of a YAML file", str(file), "End it in .yaml.")
     write(world, file)
+
+
+def is_yaml(file: Path) -> bool:
+    """Whether a file is read as a YAML model."""
+    return _reader(file) == _YAML
 
 
 def _checked_path(who: str, path: Any) -> Path:

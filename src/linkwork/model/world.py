@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from math import inf
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from linkwork.errors import ModelError
 from linkwork.kernels.algebra.rotations import STILL, UNTURNED, Frame, Twist
 from linkwork.kernels.algebra.vectors import ZERO
 from linkwork.kernels.engine import Engine
+from linkwork.kernels.jit.door import MOST_STEPS
 from linkwork.model import checks, reports
 from linkwork.model.articulation.articulation import Articulation
 from linkwork.model.articulation.table import ArticulationTable
@@ -26,7 +26,7 @@ from linkwork.model.joints.joint import Joint
 from linkwork.model.joints.table import JointTable
 from linkwork.model.pose import Array, Orientation, Vector, copied
 from linkwork.model.reports import Event
-from linkwork.model.settings import JOINT_SOLVERS, Realtime, RunSettings
+from linkwork.model.settings import JOINT_SOLVERS, Precise, Realtime, RunSettings
 from linkwork.model.signals.table import Inputs, SignalTable
 from linkwork.model.stepping import During, Stepper
 
@@ -40,7 +40,6 @@ J = TypeVar("J", bound=Joint)
 F = TypeVar("F", bound=Elastic | Load)
 
 _REALTIME = Realtime()
-_MOST_STEPS = 2**62
 
 
 class World:
@@ -64,14 +63,15 @@ class World:
         "_stepper",
     )
 
-    # The readers and writers of files lie above the model, so the package hands them down.
+    # Files and checks lie above the model, so the package hands them down.
     _formats: ClassVar[Callable[[], Any]]
+    _analysis: ClassVar[Callable[[], Any]]
 
     def __init__(
         self,
         *,
         gravity: Vector = (0.0, 0.0, -9.81),
-        solver: Realtime = _REALTIME,
+        solver: Realtime | Precise = _REALTIME,
         joint_defaults: Mapping[str, Any] | None = None,
     ) -> None:
         self._engine = Engine()
@@ -95,15 +95,18 @@ class World:
         self._engine.tune_world().gravity = checks.vector("World", "gravity", value)
 
     @property
-    def solver(self) -> Realtime:
+    def solver(self) -> Realtime | Precise:
         """The stepper and its settings. Assign a new one to change them."""
         return self._solver
 
     @solver.setter
-    def solver(self, value: Realtime) -> None:
-        if not isinstance(value, Realtime):
-            raise checks.refusal("World", "solver", "a Realtime(...)", value)
-        self._solver: Realtime = value
+    def solver(self, value: Realtime | Precise) -> None:
+        if not isinstance(value, Realtime | Precise):
+            raise checks.refusal("World", "solver", "a Realtime(...) or a Precise(...)", value)
+        self._solver: Realtime | Precise = value
+        self._engine.choose_scheme(value._scheme() if isinstance(value, Precise) else None)
+        if isinstance(value, Precise):
+            value = Realtime(joints="direct")
         self._engine.tune_world().substeps = value.substeps or 0
         if self._engine.world.solver != JOINT_SOLVERS[value.joints]:
             self._engine.choose_solver(JOINT_SOLVERS[value.joints])
@@ -261,18 +264,17 @@ class World:
 
     def step(self, dt: float, steps: int = 1) -> None:
         """Advance by exactly `dt` [s], `steps` times."""
-        if type(dt) is not float or not 0.0 < dt < inf:
-            dt = checks.positive("step", "dt", dt)
-        if type(steps) is not int or not 0 < steps <= _MOST_STEPS:
-            steps = checks.whole("step", "steps", steps, most=_MOST_STEPS)
-        report = None
-        if self._stepper.watched:
-            self._stepper.check_idle()
-        else:
+        stepper = self._stepper
+        done = None if stepper.watched else stepper.door(dt, steps)
+        if done:
             self._events = ()
-            steps, report = self._engine.step(dt, steps)
-            if not steps and not report:
-                return
+            return
+        if done is None:
+            dt = checks.positive("step", "dt", dt)
+            steps, report = checks.whole("step", "steps", steps, most=MOST_STEPS), None
+            stepper.check_idle()
+        else:
+            steps, report = self._engine.leftover()
         events: list[Event] = []
         try:
             if report:
@@ -373,6 +375,15 @@ class World:
     def redundant_joints(self) -> list[Joint]:
         """The joints that take part in such a repetition. Their reactions are not unique."""
         return self._joints.redundant()
+
+    def check(self, result: Result | None = None) -> Any:
+        """Look the model over, and give `Findings`: a list of `Finding`s. It changes nothing.
+
+        They tell of its freedoms, its redundant joints and likely slips. With a run's `result`,
+        they also hold that against the `checks` of the model's file.
+        """
+        self._stepper.check_idle()
+        return World._analysis().check(self, result)
 
     def load(self, path: str | os.PathLike[str], **options: Any) -> Any:
         """Add what a model file holds, and give it as a `Loaded`."""

@@ -7,33 +7,32 @@ from typing import Any
 
 from linkwork.errors import ModelError
 from linkwork.formats.loaded import Loaded
-from linkwork.formats.yaml import contents, joints, references, schema, signals
+from linkwork.formats.yaml import contents, joints, references, schema, signals, solvers
 from linkwork.formats.yaml.contents import Builder
 from linkwork.formats.yaml.document import Document
-from linkwork.formats.yaml.keywords import FORMAT_VERSION, RUN_KEYS
+from linkwork.formats.yaml.keywords import FORMAT_VERSION
 from linkwork.formats.yaml.scope import Scope
 from linkwork.formats.yaml.values import dotted, unsupported, validated
 from linkwork.kernels.algebra.vectors import ZERO
 from linkwork.model import checks
 from linkwork.model.pose import Pose, checked_frame
-from linkwork.model.reports import warn
-from linkwork.model.settings import Realtime, RunSettings
+from linkwork.model.settings import RunSettings
 from linkwork.model.world import World
 
-REALTIME_KEYS = ("substeps", "joints", "sleep", "threads")
 
+def load(
+    path: Path, *, parameters: Mapping[str, float | str] | None = None, lenient: bool = False
+) -> World:
+    """A new world with the file's gravity, solver, time and contents.
 
-def load(path: Path, *, parameters: Mapping[str, float | str] | None = None) -> World:
-    """A new world with the file's gravity, solver, time and contents."""
+    With `lenient` it takes impossible inertias, which `World.check` then reports.
+    """
     document = Document(path)
     model = _read(document, parameters)
+    for body in model["bodies"].values() if checks.flag("load", "lenient", lenient) else ():
+        body["lenient"] = True
     world = _empty_world(document, model)
     Builder(world, document).build(model)
-    if model.get("solver", {}).get("type") == "HHT":
-        warn(
-            f"{path.name} asks for the HHT solver, which this version lacks. It runs on Realtime "
-            "instead, in steps of the same length; alpha and the Newton settings have no effect."
-        )
     return world
 
 
@@ -137,25 +136,12 @@ def _empty_world(document: Document, model: Mapping[str, Any]) -> World:
     with document.blame("joint_defaults"):
         world.joint_defaults = joints.with_softness(model.get("joint_defaults", {}))
     with document.blame("solver"):
-        world.solver = Realtime(**{key: solver[key] for key in REALTIME_KEYS if key in solver})
-        run = {
-            key: checks.positive("solver", key, solver[key]) for key in RUN_KEYS if key in solver
-        }
-        _check_hht(solver)
+        run = solvers.run_times(solver)
+        world.solver = solvers.make_solver(solver)
+        if solver.get("statics"):
+            raise ModelError(unsupported("solver: statics is"))
     checked = references.checked(model.get("checks", {}), document)
     world._settings = RunSettings(
         model["model"], ignored=(), checks=checked, unused=model["unused"], **run
     )
     return world
-
-
-def _check_hht(solver: Mapping[str, Any]) -> None:
-    for key in ("adaptive", "statics"):
-        if solver.get(key):
-            raise ModelError(unsupported(f"solver: {key} is"))
-    if not -1 / 3 - 1e-6 <= solver.get("alpha", 0.0) <= 0.0:
-        raise checks.refusal("solver", "alpha", "from -1/3 to 0", solver["alpha"])
-    if not 0.0 <= solver.get("rho_inf", 0.0) <= 1.0:
-        raise checks.refusal("solver", "rho_inf", "from 0 to 1", solver["rho_inf"])
-    if "alpha" in solver and "rho_inf" in solver:
-        raise ModelError("solver: rho_inf and alpha say the same. Give one of them.")

@@ -7,19 +7,17 @@ bits.
 import math
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from linkwork.errors import ModelError
 from linkwork.formats.text import MOST_BYTES
-from linkwork.formats.yaml import contents, references, schema
+from linkwork.formats.yaml import contents, references, schema, solvers
 from linkwork.formats.yaml.bodies import without_defaults
 from linkwork.formats.yaml.joints import softness_entry
-from linkwork.formats.yaml.keywords import FORMAT_VERSION, RUN_KEYS
+from linkwork.formats.yaml.keywords import FORMAT_VERSION
 from linkwork.model.reports import warn
 from linkwork.model.results.writing import whole_file
-from linkwork.model.settings import Realtime
 from linkwork.model.world import World
 
 _PLAIN = re.compile(r"(?!(null|true|false|yes|no|on|off|y|n)$)[a-z_][a-z0-9_]*", re.I | re.ASCII)
@@ -33,14 +31,12 @@ _EMPTY: dict[str, Any] = {
 def write(world: World, path: Path) -> None:
     held = contents.describe(world, path.parent)
     settings = world._settings
-    run = {key: getattr(settings, key) for key in RUN_KEYS}
     model = {
         "format_version": FORMAT_VERSION,
         "model": settings.name or path.stem,
         "gravity": world.gravity.tolist(),
         "time": world.time or None,
-        "solver": {"type": "realtime"}
-        | without_defaults(run | asdict(world.solver), asdict(Realtime())),
+        "solver": solvers.solver_entry(world),
         "joint_defaults": {
             key: value if isinstance(value, float) else softness_entry(value)
             for key, value in world.joint_defaults.items()

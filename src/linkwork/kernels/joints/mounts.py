@@ -88,7 +88,7 @@ def last_angles(joint: Joint) -> Vec3:
 
 
 @kernel
-def _sweep(start: Frame, end: Frame, dt: float, ahead: float) -> Track:
+def sweep(start: Frame, end: Frame, dt: float, ahead: float) -> Track:
     """A frame that gets from `start` to `end` in `dt`, when it has `ahead` to go."""
     turn = logarithm(end.orientation @ conjugate(start.orientation))
     twist = Twist((end.position - start.position) / dt, turn / dt)
@@ -99,18 +99,18 @@ def _sweep(start: Frame, end: Frame, dt: float, ahead: float) -> Track:
 def mounts(world: World, joint: Joint, chart: int, dt: float, ahead: float) -> Pair:
     """The joint's frames in its bodies' principal frames, turned so that the chart's axes come
     in order. With `dt` > 0 they are in the middle of a sweep that takes that long."""
-    order = Frame(ZERO, orientation_of(_chart_axes(joint, chart)))
+    order = Frame(ZERO, orientation_of(chart_axes(joint, chart)))
     from_a = inverse(world.bodies[joint.parent].principal)
     from_b = inverse(world.bodies[joint.child].principal)
     a, b = from_a @ joint.parent_frame @ order, from_b @ joint.child_frame @ order
     if dt > 0.0:
         start_a, start_b = from_a @ joint.parent_start @ order, from_b @ joint.child_start @ order
-        return Pair(_sweep(start_a, a, dt, ahead), _sweep(start_b, b, dt, ahead))
+        return Pair(sweep(start_a, a, dt, ahead), sweep(start_b, b, dt, ahead))
     return Pair(Track(a, STILL), Track(b, STILL))
 
 
 @inline
-def _chart_axes(joint: Joint, chart: int) -> Mat3:
+def chart_axes(joint: Joint, chart: int) -> Mat3:
     ordered = is_angular(chart) and chart != Chart.CONE
     x, y = basis(joint.first_axis if ordered else 0), basis(joint.second_axis if ordered else 1)
     return Mat3(x, y, cross(x, y))

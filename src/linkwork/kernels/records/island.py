@@ -207,6 +207,19 @@ class Line(NamedTuple):
     slope: float
 
 
+class Outlook(NamedTuple):
+    """Makes a law implicit in its acceleration a: its force is then that at the position
+    `position + shift + reach * a` and the rate `velocity + slip + span * a`. Whether it is at a
+    stop, and which way it slides, stay as the step began: `travel` and `gain` ago."""
+
+    shift: float
+    slip: float
+    reach: float
+    span: float
+    travel: float
+    gain: float
+
+
 MOST_TERMS = 7
 
 
@@ -250,6 +263,7 @@ class Law:
     at_limit: bool
     closed: bool  # as on a `Block`
     arrived: bool  # it came to a stop during this step
+    outlook: Outlook  # all zero, unless the island is `staged`
     curve: Curve
 
 
@@ -334,6 +348,9 @@ class Failure(IntEnum):
     MOTION_PAST_LIMIT = 6
     MOTIONS_CONTRADICT = 7
     LAW = 8  # the formula of a force has no finite value
+    OPEN_JOINT = 9  # joints cannot close, and may not give way
+    LOCKED = 10  # a motion asks for a pose that the joints do not allow
+    RUNAWAY = 11  # there is no equilibrium
 
 
 class End(NamedTuple):
@@ -346,6 +363,35 @@ class End(NamedTuple):
 class Jacobian(NamedTuple):
     linear: Mat3
     angular: Mat3
+
+
+class Verdict(IntEnum):
+    """How a round of a solve ended."""
+
+    GOING = 0
+    LAST = 1  # it made the last correction
+    MET = 2  # it found nothing to correct
+    LOST = 3
+
+
+class Progress:
+    """How far a solve has got."""
+
+    rounds: int  # in which laws moved to other pieces
+    corrections: int  # since the last of those
+    passes: int  # how many corrections there have to be
+    fewest: int  # laws that moved in any round
+    patience: int
+    linear: bool  # the next round does not look at where the drift would end
+    fresh: bool  # no earlier correction can be compared with the next
+
+
+class Role(IntEnum):
+    """Who takes an island through this step."""
+
+    ALONE = 0
+    CLUSTERED = 1  # it has been advanced, and waits to be stored
+    ASIDE = 2  # it sleeps, or is a body in a pile
 
 
 class Stages:
@@ -420,12 +466,17 @@ class Island:
     gyroscopic: bool  # a tree has a rotor whose own spin is not followed
     tree_spin: float
     tree_activity: float  # grows with the trees' speeds and accelerations
+    staged: bool  # `Precise` is within a step, and its states are only tried
     sliver: bool  # this substep is too short to learn anything from
     sweeps: int  # how often the velocity stage is solved: dampers and stiff springs may need two
     sweep: int
     pace: Pace
     given: int  # substeps in a step, or 0 to choose them
     wish: float  # the substep rate that the laws ask for
+    role: int
+    stall: float  # the force that stops a motor without a cap, or 0 if none does
+    factorings: int  # counts them
+    progress: Progress
     converged: bool
     work: float  # of the first correction on its residual
     straining: bool  # the load rests on rows that are all but redundant

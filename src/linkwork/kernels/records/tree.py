@@ -36,6 +36,7 @@ class Link:
     load: Wrench  # about the mass centre
     wrench: Wrench  # what the parent link applies to it, about the mass centre
     yielded: Twist  # see `TreeTask.YIELD`
+    struck: Wrench  # the impulse of its contacts over the step, about the mass centre
     middle: Vec3  # where its mass centre was halfway through the step
     pivot: Vec3  # where its joint was at the start
 
@@ -153,6 +154,7 @@ class Dof:
     carried: float  # and what the parent's change took off its own
 
     kept: Memory  # state, like q and qd
+    alpha_lag: float  # state too, as `Body.lag`
     kept_inertia: float  # along the axis, as of the last edit
     kept_mobility: float  # and its diagonal of M^-1, or 0 if the tree is too large to find that
     memory: Memory  # the stepper's working copy, as are the rest

@@ -13,15 +13,24 @@ from linkwork.formats.yaml.values import (
     Number,
     Tagged,
     Whole,
-    unsupported,
 )
 from linkwork.model.settings import JOINT_SOLVERS
 
 
-class Realtime(Typed, total=False):
+class Timed(Typed, total=False):
     end_time: Number
     step: Number
     output_step: Number
+    statics: bool
+
+
+class Precise(Timed, total=False):
+    tolerance: Number
+    alpha: Number
+    rho_inf: Number
+
+
+class Realtime(Timed, total=False):
     substeps: Whole
     joints: Annotated[str, Keyword(*JOINT_SOLVERS)]
     sleep: bool
@@ -47,10 +56,7 @@ class Hht(Typed, total=False):
     event_tol: Number
 
 
-_PRECISE = unsupported("'precise' is") + " Use type: realtime, with a small step."
-
-
-AnySolver = Annotated[Any, Tagged({"realtime": Realtime, "HHT": Hht}, {"precise": _PRECISE})]
+AnySolver = Annotated[Any, Tagged({"realtime": Realtime, "precise": Precise, "HHT": Hht})]
 
 
 class Mass(TypedDict):
