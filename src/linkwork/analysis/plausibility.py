@@ -127,8 +127,10 @@ def connections(world: World) -> Iterator[Finding]:
         if isinstance(thing, Load):
             loaded.add(thing.body)
             continue
-        span = thing._span if isinstance(thing, Law) else None
-        ends = (span.body1, span.body2) if span else (thing.parent, thing.child)
+        if isinstance(thing, Law):
+            ends = thing._span.body1, thing._span.body2
+        else:
+            ends = thing.parent, thing.child
         for body in filter(ties.__contains__, ends):
             ties[body].append(thing)
             held |= set() if all(end in ties for end in ends) else {body}

@@ -115,7 +115,9 @@ def matrix(rows: Sequence[Row]) -> Array:
         for body, vector, point in each:
             own = line[columns[body] : columns[body] + TWIST]
             own[:3] += vector if point else ZERO
-            own[3:] += np.divide(np.cross(point - centres[body], vector) if point else vector, size)
+            own[3:] += np.divide(
+                np.cross(np.subtract(point, centres[body]), vector) if point else vector, size
+            )
     lengths = np.linalg.norm(found, axis=1, keepdims=True)
     return np.asarray(found / np.where(lengths > 0.0, lengths, 1.0))
 

@@ -15,8 +15,9 @@ _NAME: Json = {"type": ["string", "number", "boolean"]}  # whatever an editor's 
 
 
 def json_schema() -> Json:
+    parts = _Describer()
     sections = {
-        name: {"type": ["object", "null"], "additionalProperties": _describe(kind)}
+        name: {"type": ["object", "null"], "additionalProperties": parts.describe(kind)}
         for name, kind in (schema.NAMES | schema.SECTIONS).items()
     }
     return {
@@ -28,64 +29,80 @@ def json_schema() -> Json:
         "properties": {
             "format_version": {"const": keywords.FORMAT_VERSION},
             "model": _NAME,
-            **{name: _describe(kind) for name, kind in schema.SETTINGS.items()},
+            **{name: parts.describe(kind) for name, kind in schema.SETTINGS.items()},
             **sections,
         },
-        "definitions": {"number": JSON_NUMBER},
+        "definitions": parts.definitions,
     }
 
 
-def _describe(kind: Any) -> Json:
-    origin, arguments = get_origin(kind), get_args(kind)
-    if origin is Annotated:
-        return _validator(arguments[1]) or _describe(arguments[0])
-    if origin is Required:
-        return _describe(arguments[0])
-    if origin is list:
-        return {"type": "array", "items": _describe(arguments[0])}
-    if origin is dict:
-        return {"type": "object", "additionalProperties": _describe(arguments[1])}
-    return {str: _NAME, bool: {"type": "boolean"}}[kind]
+class _Describer:
+    def __init__(self) -> None:
+        self.definitions: Json = {}
+        self._names: dict[str, str] = {}
 
+    def _shared(self, described: Json) -> Json:
+        """A reference to it, since most parts occur many times."""
+        name = self._names.setdefault(repr(described), f"part{len(self._names)}")
+        self.definitions[name] = described
+        return {"$ref": f"#/definitions/{name}"}
 
-def _validator(validator: Any) -> Json | None:
-    number = {"$ref": "#/definitions/number"}
-    match validator:
-        case By():
-            return number if validator.json is JSON_NUMBER else dict(validator.json)
-        case Either():
-            return {"anyOf": [_describe(validator.passing), _describe(validator.other)]}
-        case Keyword():
-            return {"enum": list(validator.words.values())}
-        case Numbers(count=count):
-            numbers = {"type": "array", "items": number, "minItems": count, "maxItems": count}
-            described = {"anyOf": [numbers, _NAME]} if validator.lookup else numbers
-            return {"description": validator.wanted, **described}
-        case Entry():
-            return _entry(validator)
-        case Tagged(entries=entries):
-            return {
-                "type": "object",
-                "required": ["type"],
-                "properties": {"type": {"enum": list(entries)}},
-                "allOf": [
-                    {"if": {"properties": {"type": {"const": name}}}, "then": _entry(entry)}
-                    for name, entry in entries.items()
-                ],
-            }
-    return None
+    def describe(self, kind: Any) -> Json:
+        origin, arguments = get_origin(kind), get_args(kind)
+        if origin is Annotated:
+            return self._shared(self._validator(arguments[1]) or self.describe(arguments[0]))
+        if origin is Required:
+            return self.describe(arguments[0])
+        if origin is list:
+            return {"type": "array", "items": self.describe(arguments[0])}
+        if origin is dict:
+            return {"type": "object", "additionalProperties": self.describe(arguments[1])}
+        return {str: _NAME, bool: {"type": "boolean"}}[kind]
 
+    def _validator(self, validator: Any) -> Json | None:
+        match validator:
+            case By():
+                return dict(validator.json)
+            case Either():
+                return {"anyOf": [self.describe(validator.passing), self.describe(validator.other)]}
+            case Keyword():
+                return {"enum": list(validator.words.values())}
+            case Numbers(count=count):
+                numbers = {
+                    "type": "array",
+                    "items": self._shared(JSON_NUMBER),
+                    "minItems": count,
+                    "maxItems": count,
+                }
+                described = {"anyOf": [numbers, _NAME]} if validator.lookup else numbers
+                return {"description": validator.wanted, **described}
+            case Entry():
+                return self._entry(validator)
+            case Tagged(entries=entries):
+                return {
+                    "type": "object",
+                    "required": ["type"],
+                    "properties": {"type": {"enum": list(entries)}},
+                    "allOf": [
+                        {
+                            "if": {"properties": {"type": {"const": name}}},
+                            "then": self._shared(self._entry(entry)),
+                        }
+                        for name, entry in entries.items()
+                    ],
+                }
+        return None
 
-def _entry(entry: Entry) -> Json:
-    hints = entry.keys.__annotations__
-    words = keywords.spellings(hints)
-    described: Json = {
-        "type": "object",
-        "additionalProperties": False,
-        "properties": {word: _describe(hints[key]) for word, key in sorted(words.items())},
-    }
-    needs = [
-        {"anyOf": [{"required": [word]} for word in sorted(words) if words[word] == key]}
-        for key in sorted(entry.keys.__required_keys__)
-    ]
-    return described | ({"allOf": needs} if needs else {})
+    def _entry(self, entry: Entry) -> Json:
+        hints = entry.keys.__annotations__
+        words = keywords.spellings(hints)
+        described: Json = {
+            "type": "object",
+            "additionalProperties": False,
+            "properties": {word: self.describe(hints[key]) for word, key in sorted(words.items())},
+        }
+        needs = [
+            {"anyOf": [{"required": [word]} for word in sorted(words) if words[word] == key]}
+            for key in sorted(entry.keys.__required_keys__)
+        ]
+        return described | ({"allOf": needs} if needs else {})
