@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from linkwork.kernels.engine import stages
+from linkwork.kernels.engine.collisions import Collisions
 from linkwork.kernels.engine.marching import Marcher, Scheme
 from linkwork.kernels.engine.pool import views
-from linkwork.kernels.engine.steering import Steering
 from linkwork.kernels.jit.door import Door, door
 from linkwork.kernels.jit.layout import Rows, allocate
 from linkwork.kernels.jit.target import Compiled, exception
@@ -31,7 +31,7 @@ class Report(NamedTuple):
     earlier: tuple["Report", ...] = ()  # of the same step, which `Precise` takes in parts
 
 
-class Engine(Steering):
+class Engine(Collisions):
     def __init__(self) -> None:
         super().__init__()
         self._address: int = self._memory.ctypes.data
@@ -132,13 +132,15 @@ class Engine(Steering):
             return self.marcher.step(dt, steps)
         if not self._ready:
             self._prepare(stages.STEPPING)
+            self._prepare_collisions()
             self._step, self._ready = self._stages["step"].call, True
         machine = self._machine
         with self._lock:
             machine.dt = dt
             machine.steps = steps
-            if error := self._step(self._address):
-                raise exception(error)
+            while error := self._step(self._address):
+                if not (isinstance(exception(error), MemoryError) and self._make_room()):
+                    raise exception(error)
             machine.open = self._ready
         return self.leftover()
 
@@ -267,6 +269,7 @@ class Engine(Steering):
         """Undo the steps taken inside, bit for bit. Rows recorded there stay."""
         self.lay_out()
         saved = [self.bodies.save(), self.joints.save(), self.axes.save(), self._save_trees()]
+        saved.append(self._save_manifolds())
         world, recorder = self.world, self._machine.recorder
         clock = (world.time, world.time_error, world.steps, world.dt, world.tick)
         strides, cadence, recorder.every = (world.stride, world.last_stride), recorder.every, 0

@@ -50,6 +50,7 @@ class Marcher:
         engine, march = self._engine, self._march
         if not engine._ready or "stride" not in self._held:
             engine._prepare(stages.PRECISE)
+            engine._prepare_collisions()
             for name in ("stride", "keep"):
                 self._memory[name] = engine._stages[name].address
             self._held["stride"], engine._ready = self._memory, True
