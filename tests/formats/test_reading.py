@@ -236,14 +236,21 @@ def test_a_long_chain_of_points_needs_no_recursion(load):
     assert load(text).bodies["a"].position[0] == 2000
 
 
-def test_an_hht_model_runs_on_realtime_at_its_step_and_says_so(load):
-    solver = "solver: {type: HHT, alpha: -0.05, end_time: 0.5, step: 0.125, statics: false}"
-    with pytest.warns(lw.LinkworkWarning, match="HHT.*Realtime") as caught:
-        world = load(BLOCK + solver)
-    assert [warning.filename for warning in caught] == [caught[0].filename]
-    assert world.simulate()["t"].tolist() == [0, 0.125, 0.25, 0.375, 0.5]
-
-
-def test_realtime_takes_its_options(load):
-    world = load(BLOCK + "solver: {type: realtime, substeps: 3, joints: direct}")
-    assert world.solver == lw.Realtime(substeps=3, joints="direct")
+@pytest.mark.parametrize(
+    ("entry", "solver"),
+    [
+        ("HHT, step: 0.125", lw.Precise(step=0.125, alpha=-0.1)),
+        ("HHT, step: 0.125, alpha: -0.05, max_newton: 9", lw.Precise(step=0.125, alpha=-0.05)),
+        ("HHT, step: 0.125, rho_inf: 0.5", lw.Precise(step=0.125, rho_inf=0.5)),
+        ("HHT, step: 0.125, adaptive: true, eps: 1e-5", lw.Precise(tolerance=1e-5)),
+        ("precise, output_step: 0.125", lw.Precise()),
+        ("precise, step: 0.125", lw.Precise(step=0.125)),
+        ("precise, step: 0.125, tolerance: 1e-6", lw.Precise(tolerance=1e-6)),
+    ],
+)
+def test_a_solver_is_read_run_and_saved(load, tmp_path, entry, solver):
+    world = load(BLOCK + f"solver: {{end_time: 0.5, type: {entry}}}")
+    world.save(tmp_path / "saved.yaml")
+    for each in (world, lw.load(tmp_path / "saved.yaml")):
+        assert each.solver == solver
+        assert each.simulate()["t"] == pytest.approx([0, 0.125, 0.25, 0.375, 0.5])
