@@ -48,6 +48,7 @@ from linkwork.model.world import World
 if _typing.TYPE_CHECKING:
     from linkwork import models
     from linkwork.analysis import Finding
+    from linkwork.analysis.sweeps import Run, sweep
     from linkwork.formats import Keyframe, Loaded
     from linkwork.model.results import Result
 
@@ -93,6 +94,7 @@ __all__ = [
     "Realtime",
     "Result",
     "Revolute",
+    "Run",
     "Shape",
     "SimulationError",
     "Softness",
@@ -106,6 +108,7 @@ __all__ = [
     "World",
     "load",
     "models",
+    "sweep",
 ]
 
 # Names whose modules are imported only when they are used.
@@ -114,6 +117,8 @@ _LAZY = {
     "Keyframe": "linkwork.formats",
     "Loaded": "linkwork.formats",
     "Result": "linkwork.model.results",
+    "Run": "linkwork.analysis.sweeps",
+    "sweep": "linkwork.analysis.sweeps",
 }
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from linkwork.cli import check, compile, run, schema
+from linkwork.cli import check, compile, run, schema, sweep
 from linkwork.cli.terminal import complain
 from linkwork.errors import LinkworkError, ModelError
 
@@ -20,6 +20,7 @@ app = typer.Typer(
 )
 app.command("run")(run.run)
 app.command("check")(check.check)
+app.command("sweep")(sweep.sweep)
 app.command("schema")(schema.schema)
 app.command("compile")(compile.compile_kernels)
 

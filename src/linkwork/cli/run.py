@@ -44,7 +44,7 @@ def run(
         options.check_end_time(world, model)
         name = world._settings.name or model.stem
         output = output or Path(re.sub(r"[^\w .+-]|^[. -]", "_", name)[:100] + ".csv")
-        _check_writable(output, model)
+        check_writable(output, model)
         summary, started = Summary(world), time.perf_counter()
         failure = _stream(world, output, summary)
         seconds = time.perf_counter() - started
@@ -57,7 +57,7 @@ def run(
         raise failure
 
 
-def _check_writable(output: Path, model: Path) -> None:
+def check_writable(output: Path, model: Path) -> None:
     """Refuse now what would otherwise lose the run."""
     reason = None
     try:

@@ -12,6 +12,7 @@ from linkwork.model.results import Result
 from linkwork.model.world import World
 
 MOST_REACTIONS = 5
+FIGURES = ("largest gap", "energy change", "peak force", "peak torque")
 _PEAKS = {  # the channels of a joint whose length each is
     "gap": ["gap"],
     "angle_gap": ["angle_gap"],
@@ -57,6 +58,14 @@ class Summary:
         for name in filter(rows.__contains__, self._driven):
             peaks, driver = self._peaks["drive"], self._driven[name]
             peaks[driver] = max(np.abs(rows[name]).max(), peaks.get(driver, 0.0))
+
+    def figures(self) -> list[float]:
+        """Those of `FIGURES`."""
+        gap, force, torque = (
+            max(self._peaks[quantity].values(), default=0.0)
+            for quantity in ("gap", "force", "torque")
+        )
+        return [float(figure) for figure in (gap, self._last[1] - self._first[1], force, torque)]
 
     def headline(self, seconds: float) -> str:
         bodies, joints = len(self._world.bodies), len(self._world.joints)

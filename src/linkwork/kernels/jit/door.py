@@ -59,7 +59,8 @@ class _Writer:
         return self._code.inttoptr(_WORD(id(value)), _POINTER)
 
     def _field(self, base: Any, name: str, kind: Any) -> Any:
-        offset = (self._record.fields or {})[name][1]
+        fields: Any = self._record.fields
+        _, offset = fields[name]
         return self._code.bitcast(self._code.gep(base, [_WORD(offset)]), kind.as_pointer())
 
     def _is_set(self, base: Any, name: str, kind: Any) -> Any:
