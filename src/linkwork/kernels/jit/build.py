@@ -47,7 +47,7 @@ class HashedSources(importlib.abc.MetaPathFinder, importlib.abc.Loader):
 
 
 def object_code(function: Any) -> bytes:
-    hint, _ = get_type_hints(function.py_func).values()
+    hint, _ = get_type_hints(function.py_func, include_extras=True).values()
     function.compile((numba_type(hint),))
     (result,) = function.overloads.values()
     name = result.fndesc.llvm_func_name

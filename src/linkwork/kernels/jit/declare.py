@@ -41,6 +41,12 @@ class Stage(Generic[T]):
     """The address of a separately compiled kernel that takes one `T`."""
 
 
+class Opaque:
+    """Stands for a record that only its own stages know, so that others build without it."""
+
+    first: int
+
+
 def kernel(function: T) -> T:
     """Mark a function for compiling. The build process replaces this with Numba's decorator."""
     return function
@@ -59,6 +65,26 @@ def select(condition: bool, chosen: T, otherwise: T) -> T:
 def everywhere(condition: bool) -> bool:
     """Whether a condition holds on every lane."""
     return condition
+
+
+def anywhere(condition: bool) -> bool:
+    """Whether a condition holds on some lane."""
+    return condition
+
+
+def unless(condition: bool, exception: bool) -> bool:
+    """`condition and not exception`, lane by lane."""
+    return condition and not exception
+
+
+def rounded_down(value: float) -> float:
+    """`math.floor` as a float, which any value has."""
+    return value // 1.0
+
+
+def on_lane(value: T, lane: int) -> T:
+    """What one lane holds of a pack, or of a value made of packs."""
+    return value
 
 
 def _compiled_only() -> NoReturn:

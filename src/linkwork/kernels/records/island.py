@@ -10,7 +10,7 @@ from typing import Annotated, NamedTuple
 
 from linkwork.kernels.algebra.rotations import Frame, Quat, Twist, Wrench
 from linkwork.kernels.algebra.vectors import Mat3, Vec3
-from linkwork.kernels.jit.declare import Inline, Ref, Stage, Table
+from linkwork.kernels.jit.declare import Inline, Opaque, Ref, Stage, Table
 from linkwork.kernels.records.formula import Evaluation
 from linkwork.kernels.records.mesh import Mesh
 from linkwork.kernels.records.system import System
@@ -407,6 +407,8 @@ class Stages:
     iterate: "Stage[Island]"
     relax: "Stage[Island]"
     sweep_joints: "Stage[Island]"
+    advance_swiftly: Stage[Opaque]
+    store_swiftly: Stage[Opaque]
     evaluate: Stage[Evaluation]
     evaluation: Evaluation
 
@@ -433,6 +435,9 @@ class Island:
     system: System
     iterated: bool  # it has a `mesh`, and its `system` ties only the rows of each joint
     mesh: Mesh
+    swift: bool  # it has a `solo`, with which the swift stepper may take its steps
+    swiftly: bool  # and that took this one
+    solo: Ref[Opaque]
     thin: bool  # a body has next to no inertia about some axis
     looped: bool  # rows may be redundant
     formulas: bool  # some law's force is given by one

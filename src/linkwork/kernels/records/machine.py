@@ -21,6 +21,7 @@ class Machine:
     islands: Table[Island]  # row 0 is never alive
     island_count: int  # no island from here on is alive
     meshed: bool  # some island has been laid out for iterating
+    sole: int  # an island that is all the world, and that the swift stepper takes with its contacts
     kinematic: Table[int]  # the kinematic bodies
     kinematic_count: int
     arena: Arena  # for the islands' tables

@@ -27,9 +27,10 @@ def _momentum(piece: Composite, dof: Dof) -> Wrench:
 
 
 @kernel
-def mass_matrix(tree: Tree, world: World, matrix: Table[float]) -> None:
-    """Write the entries that are not always zero, with the armature. Spoils the factor."""
-    segments, dofs, n = tree.segments, tree.dofs, len(tree.dofs)
+def compose(tree: Tree) -> None:
+    """Each dof's `reaction`: the momentum of all that it carries at qd = 1, about the point from
+    which `span` counts. Spoils the factor."""
+    segments, dofs = tree.segments, tree.dofs
     for segment in carried(tree):
         mass, center = segment.mass, segment.center
         inertia = segment.inertia + point_inertia(mass, center)
@@ -43,6 +44,13 @@ def mass_matrix(tree: Tree, world: World, matrix: Table[float]) -> None:
         if segment.parent:
             parent = segments[segment.parent]
             parent.composite = _joined(parent.composite, segment.composite, segment.offset)
+
+
+@kernel
+def mass_matrix(tree: Tree, world: World, matrix: Table[float]) -> None:
+    """Write the entries that are not always zero, with the armature."""
+    segments, dofs, n = tree.segments, tree.dofs, len(tree.dofs)
+    compose(tree)
     for j in range(n):
         # M[j, k] = S_j . (I_k S_k), for each k that j carries; both at one common point.
         dof, segment = dofs[j], segments[dofs[j].segment]

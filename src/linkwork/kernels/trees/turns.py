@@ -11,7 +11,7 @@ from linkwork.kernels.algebra.rotations import (
     vector_part,
 )
 from linkwork.kernels.algebra.vectors import ZERO, Vec3, Z, basis, cross, dot
-from linkwork.kernels.jit.declare import inline, kernel
+from linkwork.kernels.jit.declare import inline, kernel, rounded_down
 from linkwork.kernels.joints.charts import swing, twist
 from linkwork.kernels.records.tree import Turning
 
@@ -28,13 +28,13 @@ _T0, _T4, _T8, _T12, _T16, _T20 = (_terms(power) for power in range(0, 24, 4))
 @inline
 def half_angle(angle: float) -> tuple[float, float]:
     """The cosine and sine of half the angle, without a branch or a call."""
-    turns = math.floor(angle * (1.0 / math.tau) + 0.5)
+    turns = rounded_down(angle * (1.0 / math.tau) + 0.5)
     x = 0.5 * angle - math.pi * turns
     x2 = x * x
     x4 = x2 * x2
     x8 = x4 * x4
     sums = (_T0 + _T4 * x4) + ((_T8 + _T12 * x4) + (_T16 + _T20 * x4) * x8) * x8
-    sign = 1.0 - 2.0 * (turns & 1)
+    sign = 1.0 - 2.0 * turns + 4.0 * rounded_down(0.5 * turns)
     return (sums.w + sums.y * x2) * sign, (sums.x + sums.z * x2) * (x * sign)
 
 

@@ -48,7 +48,10 @@ class GatheredType(Declared):
 
 
 class MaskType(Declared):
-    """A truth value for each lane."""
+    """A truth value for each lane. A plain one converts to it."""
+
+    def can_convert_from(self, _: Any, other: Any) -> Any:
+        return typeconv.Conversion.safe if isinstance(other, types.Boolean) else None
 
 
 class WideType(Declared):

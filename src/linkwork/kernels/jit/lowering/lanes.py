@@ -15,6 +15,7 @@ from linkwork.kernels.jit import declare
 from linkwork.kernels.jit.layout import widen
 from linkwork.kernels.jit.lowering.kinds import (
     PACK,
+    REGISTER,
     MaskType,
     PackType,
     VectorType,
@@ -38,6 +39,12 @@ def _spread_number(context: Any, builder: Any, given: Any, _: Any, value: Any) -
     number = context.cast(builder, value, given, types.float64)
     first = builder.insert_element(PACK(None), number, LANE(0))
     return shuffle(builder, first, first, [0] * LANES)
+
+
+@extending.lower_cast(types.Boolean, MaskType)
+def _spread_truth(context: Any, builder: Any, given: Any, _: Any, value: Any) -> Any:
+    mask = context.get_value_type(MASK)
+    return builder.select(value, mask([1] * LANES), mask([0] * LANES))
 
 
 @extending.lower_cast(VectorType, WideVectorType)
@@ -147,10 +154,35 @@ for _count in (2, 3):
     _define(max, _count, partial(_extreme, ">"))
 for _name, _sign in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}.items():
     _define(getattr(operator, _name), 2, partial(_compare, _sign), lambda *_: MASK)
-for _name in ("and_", "or_"):
-    builtin(getattr(operator, _name), lambda *_: MASK, MaskType, MaskType)(
-        partial(_lanewise, getattr(ir.IRBuilder, _name))
-    )
+_define(declare.rounded_down, 1, partial(_intrinsic, "floor"))
+
+
+@builtin(declare.rounded_down, lambda _: types.float64, types.Float)
+def _rounded_down(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    return builder.call(builder.module.declare_intrinsic("llvm.floor", [args[0].type]), args)
+
+
+def _logic(act: Callable[..., Any], context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    given = zip(args, sig.args, strict=True)
+    return act(builder, *(context.cast(builder, *each, sig.return_type) for each in given))
+
+
+def _unless(builder: Any, a: Any, b: Any) -> Any:
+    return builder.and_(a, builder.not_(b))
+
+
+for _function, _act in {
+    operator.and_: ir.IRBuilder.and_,
+    operator.iand: ir.IRBuilder.and_,
+    operator.or_: ir.IRBuilder.or_,
+    operator.ior: ir.IRBuilder.or_,
+    declare.unless: _unless,
+}.items():
+    for _kinds in ((MaskType, (MaskType, types.Boolean)), (types.Boolean, MaskType)):
+        builtin(_function, lambda *_: MASK, *_kinds)(partial(_logic, _act))
+builtin(declare.unless, lambda *_: types.boolean, types.Boolean, types.Boolean)(
+    partial(_logic, _unless)
+)
 
 builtin(declare.select, lambda _, a, b: _wide(a, b), MaskType, types.Type, types.Type)(
     partial(_lanewise, ir.IRBuilder.select)
@@ -175,3 +207,48 @@ def _everywhere(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         return args[0]
     bits = builder.bitcast(args[0], ir.IntType(LANES))
     return builder.icmp_unsigned("==", bits, bits.type(-1))
+
+
+@builtin(declare.anywhere, lambda _: types.boolean, (MaskType, types.Boolean))
+def _anywhere(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    if sig.args[0] != MASK:
+        return args[0]
+    bits = builder.bitcast(args[0], ir.IntType(LANES))
+    return builder.icmp_unsigned("!=", bits, bits.type(0))
+
+
+def _narrow(kind: Any) -> Any:
+    if isinstance(kind, types.BaseNamedTuple):
+        return numba_type(kind.instance_class)
+    return numba_type(kind.hint) if isinstance(kind, WideType) else kind
+
+
+def _extract(context: Any, builder: Any, kind: Any, value: Any, lane: Any) -> Any:
+    if isinstance(kind, PackType):
+        return builder.extract_element(value, lane)
+    if isinstance(kind, WideVectorType):
+        packs, register = cgutils.unpack_tuple(builder, value), REGISTER(None)
+        for place in range(REGISTER.count):
+            part = builder.extract_element(packs[min(place, len(packs) - 1)], lane)
+            register = builder.insert_element(register, part, LANE(place))
+        return register
+    if isinstance(kind, types.BaseNamedTuple):
+        given = zip(kind, cgutils.unpack_tuple(builder, value), strict=True)
+        parts = [_extract(context, builder, *each, lane) for each in given]
+        return context.make_tuple(builder, _narrow(kind), parts)
+    return value
+
+
+@builtin(declare.on_lane, lambda kind, _: _narrow(kind), types.Type, types.Integer)
+def _on_lane(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    lane = builder.and_(args[1], args[1].type(LANES - 1))
+    return _extract(context, builder, sig.args[0], args[0], lane)
+
+
+def _wider(self: Any, context: Any, other: Any) -> Any:
+    """A variable that is given a value both plain and on lanes holds it on lanes."""
+    alike = getattr(other, "instance_class", None) is self.instance_class
+    return _wide(self) if alike else None
+
+
+types.NamedTuple.unify = types.NamedUniTuple.unify = _wider
