@@ -24,6 +24,7 @@ from linkwork.model.articulation.actuators import Control, assign_controls
 from linkwork.model.articulation.articulation import Articulation
 from linkwork.model.articulation.keyframe import Keyframe
 from linkwork.model.bodies.body import Body
+from linkwork.model.collision.table import Rule
 from linkwork.model.forces.loads import Force
 from linkwork.model.joints.joint import Joint
 from linkwork.model.joints.kinds import Revolute
@@ -72,10 +73,7 @@ class Builder:
         self._tune_springs()
         controls = [self._add_actuator(actuation) for actuation in robot.actuations]
         assign_controls(dict.fromkeys(controls, 0.0))
-        if robot.scenery:
-            pose = Pose._of(self._pose)
-            placed = [replace(shape, pose=pose @ shape.pose) for shape in robot.scenery]
-            world.ground.shapes = (*world.ground.shapes, *placed)
+        self._add_contacts()
         articulation = self._articulation(main) if main else None
         if articulation and (name := self._prefix + robot.name) not in world.articulations:
             articulation.name = name
@@ -87,6 +85,24 @@ class Builder:
             forces={force.name: force for force in self._forces},
             keyframes={name: self._keyframe(key, controls) for name, key in robot.keys.items()},
         )
+
+    def _add_contacts(self) -> None:
+        robot, world, pose = self._robot, self._world, Pose._of(self._pose)
+        scenery = [replace(shape, pose=pose @ shape.pose) for shape in robot.scenery]
+        if scenery:
+            world.ground.shapes = (*world.ground.shapes, *scenery)
+        for first, second, indices, friction in robot.contact_rules:
+            a, b = (self._bodies[link] if link else world.ground for link in (first, second))
+            if indices:
+                ours, theirs = (link.shapes if link else scenery for link in (first, second))
+                world._colliders.add_rule(
+                    Rule(a, b, (ours[indices[0]], theirs[indices[1]]), friction)
+                )
+            else:
+                world._colliders.exclude(a, b)
+        if robot.self_collision:
+            for arm in filter(None, {joint.articulation for joint in self._joints.values()}):
+                arm.self_collision = True
 
     def undo(self) -> None:
         for body in reversed(self._bodies.values()):
@@ -140,6 +156,7 @@ class Builder:
             child_frame=Pose._of(mount.frame),
             name=self._prefix + mount.name,
             softness=None,  # whatever the world's default is
+            collide=mount.collide,
             **mount.options,
         )
         if mount.kind is Revolute:
@@ -170,6 +187,7 @@ class Builder:
             with source.blamed():
                 frames = {"parent_frame": parent_frame, "child_frame": child_frame}
                 joint = kind(parent, child, name=self._prefix + name, enabled=enabled, **frames)
+                joint.collide = self._robot.self_collision
                 self._closures.append(self._world.add_joint(joint))
 
     def _inertia(self, row: Mount | Gearing) -> float:

@@ -36,6 +36,7 @@ class Mount:
     frame: Frame = ORIGIN  # in the link
     reference: float = 0.0  # a hinge's or a slide's position where the file draws the link
     start: float = 0.0
+    collide: bool = False
     options: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -101,6 +102,15 @@ class Actuation(NamedTuple):
     damping_ratio: float  # if not zero, the bias's last part follows from it and the inertia
 
 
+class ContactRule(NamedTuple):
+    """Two links that never collide, or a shape of each that do whatever the filters say."""
+
+    first: Link | None
+    second: Link | None
+    shapes: tuple[int, int] | None = None  # among each link's, or in the scenery
+    friction: float = 0.0
+
+
 class State(NamedTuple):
     """Of a link's joint, as in `q` and `qd`. That of a root without one is in the file's world."""
 
@@ -147,6 +157,9 @@ class Robot:
     actuations: list[Actuation] = field(default_factory=list)
     tunings: dict[Mount, tuple[float, float]] = field(default_factory=dict)  # time, damping ratio
     keys: dict[str, Key] = field(default_factory=dict)
+    contact_rules: list[ContactRule] = field(default_factory=list)
+    self_collision: bool = False
+    parents_collide: bool = False  # with their children
     gravity: Vec3 | None = None
     step: float | None = None
     notes: Notes = field(default_factory=Notes)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from linkwork.formats.loaded import Loaded
-from linkwork.formats.robots import masses, urdf, xacro, xml
+from linkwork.formats.robots import cores, masses, urdf, xacro, xml
 from linkwork.formats.robots.build import Builder
 from linkwork.formats.robots.description import Link, Robot
 from linkwork.formats.robots.mjcf import reader as mjcf
@@ -83,6 +83,7 @@ def _load(
             robot.source, f"the file's gravity {tuple(robot.gravity)}: the world's stays"
         )
     impossible = masses.review(robot, repair)
+    cores.review(robot)
     builder = Builder(world, robot, frame, prefix)
     builder.check_names()
     physics = robot.notes.lines(physics=True)
@@ -149,6 +150,9 @@ def _set_base(robot: Robot, root: Link, fixed: bool | None) -> None:
             )
     elif fixed is False and not _floats_already(robot, root):
         root.kind = "dynamic"
+        for link, top in robot.roots().items():
+            if link.mount and top is root and link is not root:
+                link.mount.collide = robot.parents_collide
         root.mount = root.mount if root.mount and root.mount.kind is Generic else None
     else:
         root.kind, root.mount = "static" if root.kind == "dynamic" else root.kind, None

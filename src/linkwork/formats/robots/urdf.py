@@ -112,8 +112,6 @@ class _Reader:
             tensor = turned(symmetric(*moments, *products), orientation)
             link.mass = Mass(inertial.need("mass").amount("value"), center, tensor)
         for part in element.every("visual", "collision"):
-            if part.tag == "collision":
-                self._notes.add(part, "<collision>: nothing collides in this version")
             hidden = part.tag == "collision" and element.first("visual") is not None
             if self._geometry and (shape := self._shape(part, hidden)):
                 link.shapes.append(shape)
@@ -123,8 +121,8 @@ class _Reader:
         if not (geometry := part.first("geometry")) or not geometry.children:
             self._notes.add(part, f"a <{part.tag}> without geometry is left out")
             return None
-        form = geometry.children[0]
-        common: dict[str, Any] = {"pose": Pose._of(_origin(part)), "collide": False}
+        form, collides = geometry.children[0], part.tag == "collision"
+        common: dict[str, Any] = {"pose": Pose._of(_origin(part)), "collide": collides}
         if material := part.first("material"):
             if color := material.first("color") or self._colors.get(material.text("name", "")):
                 *common["color"], common["opacity"] = self._rgba(color)
@@ -145,7 +143,7 @@ class _Reader:
         elif form.tag in ("cylinder", "capsule"):
             sizes = (form.number("radius"), form.number("length"))
         else:
-            self._notes.add(form, f"the geometry <{form.tag}> is left out")
+            self._notes.add(form, f"the geometry <{form.tag}> is left out", physics=collides)
             return None
         if 0.0 in sizes:
             self._notes.add(form, "a shape of size zero is left out")

@@ -60,15 +60,15 @@ class Bodies:
         self.sites: dict[str, Anchor] = {}
         self.movers: list[Link] = []  # those that a joint of the file carries, in its order
         self.frames: dict[Link | None, Frame] = {None: ORIGIN}  # in the world
-        self._rigid: dict[Link | None, Link | None] = {None: None}  # the root of what is welded
-        self._filters: dict[tuple[int, int], dict[Link | None, Element]] = {}
+        self.rigid: dict[Link | None, Link | None] = {None: None}  # the root of what is welded
+        self.chained: dict[Link, Link | None] = {}  # a body with several joints, and its parent
+        self.geoms: dict[str, tuple[Link | None, int] | None] = {}  # where each one's shape is
         self._weighed: list[Link] = []
         tops = [part for top in document.root.every("worldbody") for part in self._parts(top, MAIN)]
         stack = self._furnish(None, tops)
         while stack:
             stack += self._body(*stack.pop())
         self._scale_masses()
-        self._note_contacts()
 
     def _parts(self, body: Element, inherited: str) -> Iterator[Part]:
         inherited = self._document.class_name(body, "childclass", inherited)
@@ -89,7 +89,7 @@ class Bodies:
         name = self._names.of(element, "body")
         joints = [part for part in parts if part.element.tag in ("joint", "freejoint")]
         placement = outer @ self._document.frame(element)
-        mocap = element.flag("mocap")
+        mocap, above = element.flag("mocap"), parent
         if mocap and (parent or joints):
             raise element.error(f"{element} is a mocap body, so it needs no parent and no joint.")
         for joint in joints:
@@ -106,6 +106,8 @@ class Bodies:
             kind = "kinematic" if mocap else "dynamic"
             link = self._add(Link(name, element, parent, placement, weld, kind))
         self.links[element.text("name", "")] = link
+        if len(joints) > 1:
+            self.chained[link] = above
         link.lift = element.number("gravcomp", 0.0)
         return self._furnish(link, parts)
 
@@ -113,7 +115,7 @@ class Bodies:
         self._robot.links.append(link)
         self.frames[link] = self.frames[link.parent] @ link.placement
         welded = link.mount and link.mount.kind is kinds.Fixed
-        self._rigid[link] = self._rigid[link.parent] if welded else link
+        self.rigid[link] = self.rigid[link.parent] if welded else link
         return link
 
     def _mount(self, part: Part, body: str, alone: bool) -> Mount:
@@ -175,15 +177,18 @@ class Bodies:
         return between(site)[0] if site.has("fromto") else self._document.frame(site)
 
     def _show(self, link: Link | None, geom: Geom) -> None:
-        bits = geom.bits("contype"), geom.bits("conaffinity")
-        self._filters.setdefault(bits, {}).setdefault(self._rigid[link], geom.element)
+        name = geom.element.text("name", "")
+        self.geoms[name] = None
         if geom.type == "plane" and link:
-            if self._rigid[link]:
-                self._notes.add(geom.element, "a plane on a body that can move is left out")
+            if self.rigid[link]:
+                text = "a plane on a body that can move is left out"
+                self._notes.add(geom.element, text, physics=self._geoms.collides(geom))
                 return
             link, geom = None, Geom(geom.element, self.frames[link] @ geom.outer)
         if self._geometry and (shape := self._geoms.shape(geom)):
-            (link.shapes if link else self._robot.scenery).append(shape)
+            shapes = link.shapes if link else self._robot.scenery
+            self.geoms[name] = link, len(shapes)
+            shapes.append(shape)
 
     def _mass(self, body: Element, parts: list[Part], geoms: list[Geom]) -> Mass:
         compiler = self._document.compiler
@@ -219,18 +224,3 @@ class Bodies:
             for link in self._weighed:
                 mass, center, inertia = link.mass
                 link.mass = Mass(mass * wanted / total, center, inertia * (wanted / total))
-
-    def _note_contacts(self) -> None:
-        if not self._document.enabled("contact", "constraint"):
-            return
-        pairs = [pair for pair in self._document.section("contact") if pair.tag == "pair"]
-        touching = (
-            geom
-            for (group, _), ours in self._filters.items()
-            for (_, mask), theirs in self._filters.items()
-            if group & mask and (len(ours) > 1 or ours.keys() != theirs.keys())
-            for geom in ours.values()
-        )
-        if source := next(touching, None) or next(iter(pairs), None):
-            text = "contacts: nothing collides in this version, so geoms pass through each other"
-            self._notes.physics(source, text)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from linkwork.formats.robots.description import Mass, turned
+from linkwork.formats.robots.description import Mass, Notes, turned
 from linkwork.formats.robots.mjcf import meshes
 from linkwork.formats.robots.mjcf.document import Document, between
 from linkwork.formats.robots.xml import Element
@@ -36,6 +36,20 @@ class Geom(NamedTuple):
         return int(self.element.number(name, 1.0)) & shapes.ALL_GROUPS
 
 
+def has_friction(element: Element, notes: Notes) -> bool:
+    """Of a geom or a pair that collides. Also notes what is not simulated of its contacts."""
+    condim = element.number("condim", 3.0)
+    if condim not in (1, 3, 4, 6):
+        raise element.refusal("condim", "1, 3, 4 or 6")
+    if condim > 3:
+        notes.physics(element, "condim 4 or 6: there is no torsional or rolling friction")
+    if any(element.has(name) for name in ("solref", "solimp", "solmix", "solreffriction")):
+        notes.add(element, "solref and solimp: contacts are rigid here")
+    if element.number("margin", 0.0) or element.number("gap", 0.0):
+        notes.add(element, "margin and gap: contacts act where surfaces touch")
+    return condim > 1
+
+
 @dataclass(frozen=True, eq=False)
 class _Lump(Shape):
     """Any solid, for adding up masses."""
@@ -61,6 +75,13 @@ class Geoms:
             for material in assets
             if material.tag == "material"
         }
+        self._enabled = document.enabled("contact", "constraint")
+        pairs = [pair for pair in document.section("contact") if pair.tag == "pair"]
+        self._paired = {pair.text(key) for pair in pairs for key in ("geom1", "geom2")}
+
+    def collides(self, geom: Geom) -> bool:
+        paired = geom.element.text("name", "") in self._paired
+        return self._enabled and bool(paired or geom.bits("contype") or geom.bits("conaffinity"))
 
     def _mesh(self, element: Element) -> meshes.MeshAsset:
         return element.lookup("mesh", self._meshes, "mesh")
@@ -102,9 +123,9 @@ class Geoms:
         return Frame(centre, axes), size.get(geom.type, Vec3(x, y, z))
 
     def shape(self, geom: Geom) -> Shape | None:
-        element, kind = geom.element, geom.type
+        element, kind, collides = geom.element, geom.type, self.collides(geom)
         if kind in ("hfield", "sdf"):
-            self._notes.add(element, f"a geom of type {kind} is left out")
+            self._notes.add(element, f"a geom of type {kind} is left out", physics=collides)
             return None
         frame, size = self._place(geom)
         material = self._materials.get(element.text("material", ""))
@@ -114,10 +135,13 @@ class Geoms:
             "friction": element.leading("friction", (1.0, 0.0, 0.0))[0],
             "group": geom.bits("contype"),
             "mask": geom.bits("conaffinity"),
-            "collide": False,
+            "collide": collides,
             "color": color,
             "opacity": opacity,
         }
+        if collides:
+            options["condim"] = 3 if has_friction(element, self._notes) else 1
+            options["priority"] = int(element.number("priority", 0.0))
         with element.blamed():
             if kind == "mesh":
                 return self._mesh(element).shape(frame, **options)

@@ -57,7 +57,8 @@ class MeshAsset:
 
     def shape(self, frame: Frame, **options: Any) -> Shape | None:
         if not self._element.has("file") and not self._element.has("vertex"):
-            self._document.notes.add(self._element, "a built-in or plugin mesh is left out")
+            text = "a built-in or plugin mesh is left out"
+            self._document.notes.add(self._element, text, physics=options["collide"])
             return None
         position, orientation = self._reference
         with self._element.blamed():

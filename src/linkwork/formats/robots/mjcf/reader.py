@@ -1,7 +1,7 @@
 """Reads the sections of an MJCF file in the order in which they name each other."""
 
 from linkwork.formats.robots.description import Robot
-from linkwork.formats.robots.mjcf import equalities, keyframes
+from linkwork.formats.robots.mjcf import contacts, equalities, keyframes
 from linkwork.formats.robots.mjcf.actuators import Actuators
 from linkwork.formats.robots.mjcf.bodies import Bodies
 from linkwork.formats.robots.mjcf.document import Document
@@ -20,6 +20,7 @@ def read(root: Element, packages: Packages, geometry: bool) -> Robot:
     document = Document(root, packages, robot.notes)
     _options(document, robot)
     bodies = Bodies(document, robot, geometry)
+    contacts.read(document, robot, bodies)
     tendons = Tendons(document, robot, bodies)
     equalities.read(document, robot, bodies, tendons)
     Actuators(document, robot, bodies, tendons)

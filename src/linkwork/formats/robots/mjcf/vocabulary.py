@@ -20,12 +20,12 @@ _ACTUATOR = """joint jointinparent tendon site refsite body cranksite slidersite
     ctrlrange ctrllimited forcerange forcelimited lengthrange damping armature inheritrange"""
 _INSIDE = "body frame geom site"
 
-# For each element: the attributes and the children that are read, or that only serve contacts,
-# looks or MuJoCo's own solver.
+# For each element: the attributes and the children that are read, or that only serve looks or
+# MuJoCo's own solver.
 _KNOWN = {
     "mujoco": (
         "model",
-        "compiler option default asset worldbody tendon equality actuator keyframe",
+        "compiler option default asset worldbody contact tendon equality actuator keyframe",
     ),
     "compiler": (
         """angle eulerseq coordinate autolimits boundmass boundinertia settotalmass balanceinertia
@@ -41,7 +41,10 @@ _KNOWN = {
         sdf_iterations o_friction o_margin o_solimp o_solref sleep_tolerance apirate collision""",
         "flag",
     ),
-    "default": ("", f"default joint geom site mesh material equality tendon {' '.join(ACTUATORS)}"),
+    "default": (
+        "",
+        f"default joint geom site mesh material pair equality tendon {' '.join(ACTUATORS)}",
+    ),
     "asset": ("", "mesh material"),
     "mesh": (
         """file vertex face scale refpos refquat inertia builtin params content_type material normal
@@ -63,6 +66,9 @@ _KNOWN = {
         fluidcoef castshadow""",
         "",
     ),
+    "contact": ("", "pair exclude"),
+    "pair": ("geom1 geom2 condim friction margin gap solref solreffriction solimp", ""),
+    "exclude": ("body1 body2", ""),
     "tendon": (_TENDON, "fixed spatial"),
     "fixed": (_TENDON, "joint"),
     "equality": (_EQUALITY, "connect weld joint tendon"),
@@ -90,7 +96,7 @@ _WORDS = {
 }
 
 _NO_PHYSICS = (
-    *("size", "visual", "statistic", "custom", "sensor", "contact", "pair", "lengthrange"),
+    *("size", "visual", "statistic", "custom", "sensor", "lengthrange"),
     *("camera", "light", "texture", "skin", "hfield", "model"),
 )
 _MACROS = ("attach", "replicate", "composite", "flexcomp")
@@ -110,7 +116,7 @@ def review(root: Element, notes: Notes) -> None:
                 hint = checks.suggestion(name, sorted(attributes))
                 hint = f"; {hint[0].lower()}{hint[1:]}" if hint.endswith("?") else ""
                 notes.physics(element, f"{name!r} of <{element.tag}> is not read{hint}")
-            elif name in _SOFTNESS.split() and key != "geom":
+            elif name in _SOFTNESS.split() and key not in ("geom", "pair"):
                 notes.add(element, f"{name}: limits, dry friction and equalities are rigid here")
         for child in element.children:
             if child.tag in _MACROS:
