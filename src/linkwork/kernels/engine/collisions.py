@@ -151,18 +151,18 @@ class Collisions(Steering):
             table = self._manifolds.get(int(collision["found"]["address"][0]), self.manifolds())
             return table[: self._collision.found_count]
 
+    def put_manifolds(self, table: Rows) -> None:
+        """Make a copy of these the world's."""
+        slot = self._memory["world"]["manifolds"]
+        with self._lock:
+            if len(table) > slot["count"][0]:
+                self._replace_manifolds(slot, len(table))
+            self.world.manifold_count = len(table)
+            self.manifolds().view(np.uint8)[:] = table.view(np.uint8)
+
     def _save_manifolds(self) -> Callable[[], None]:
-        count, data = self.world.manifold_count, self.manifolds().view(np.uint8).copy()
-
-        def restore() -> None:
-            slot = self._memory["world"]["manifolds"]
-            with self._lock:
-                if count > slot["count"][0]:
-                    self._replace_manifolds(slot, count)
-                self.world.manifold_count = count
-                self.manifolds().view(np.uint8)[:] = data
-
-        return restore
+        saved = self.manifolds().view(np.uint8).copy().view(self.manifolds().dtype)
+        return lambda: self.put_manifolds(saved)
 
     def probe(self, fill: Callable[[Any], None], ignored: list[int]) -> tuple[list[int], Any]:
         """Let `fill` write the request into a `Probe`. Gives the colliders that it hit, and it."""

@@ -77,7 +77,7 @@ class ColliderTable:
         self._rows[body] = rows
         if gone := sorted({*stale} - {*rows}):
             self._free(gone)
-            for rule in [rule for rule in self._rules_on.get(body, ()) if rule.shapes]:
+            for rule in [rule for rule in self.rules_on(body) if rule.shapes]:
                 self.remove_rule(rule)
                 self.add_rule(rule)
 
@@ -98,7 +98,7 @@ class ColliderTable:
             del self.entries[row]
 
     def remove(self, body: Body) -> None:
-        for rule in tuple(self._rules_on.get(body, ())):
+        for rule in self.rules_on(body):
             self.remove_rule(rule)
         self._rules_on.pop(body, None)
         self._free(self._rows.pop(body, ()))
@@ -127,9 +127,12 @@ class ColliderTable:
         for body in (rule.first, rule.second):
             self._rules_on[body].remove(rule)
 
+    def rules_on(self, body: Body) -> list[Rule]:
+        return list(self._rules_on.get(body, ()))
+
     def exclusions(self, body: Body) -> dict[Body, Rule]:
         """By the other body."""
-        rules = (rule for rule in self._rules_on.get(body, ()) if not rule.shapes)
+        rules = (rule for rule in self.rules_on(body) if not rule.shapes)
         return {rule.second if rule.first is body else rule.first: rule for rule in rules}
 
     def exclude(self, first: Body, second: Body) -> None:
