@@ -47,6 +47,7 @@ from linkwork.model.world import World
 
 if _typing.TYPE_CHECKING:
     from linkwork import models
+    from linkwork.analysis import Finding
     from linkwork.formats import Keyframe, Loaded
     from linkwork.model.results import Result
 
@@ -66,6 +67,7 @@ __all__ = [
     "Distance",
     "Drive",
     "Event",
+    "Finding",
     "Fixed",
     "Force",
     "Generic",
@@ -108,6 +110,7 @@ __all__ = [
 
 # Names whose modules are imported only when they are used.
 _LAZY = {
+    "Finding": "linkwork.analysis",
     "Keyframe": "linkwork.formats",
     "Loaded": "linkwork.formats",
     "Result": "linkwork.model.results",
@@ -133,3 +136,4 @@ def load(path: str | _os.PathLike[str], **options: _typing.Any) -> World:
 
 
 World._formats = _formats
+World._analysis = lambda: _importlib.import_module("linkwork.analysis")
