@@ -112,7 +112,13 @@ def test_what_mjcf_says_of_contacts_and_is_not_simulated_is_listed(tmp_path):
 )
 def test_a_bad_contact_section_is_refused_at_its_line(line, words, tmp_path):
     bodies = [f'<body name="{n}"><freejoint/><geom name="{n}" size="1"/></body>' for n in "ab"]
-    path = write(tmp_path / "m.xml", f"<worldbody>{''.join(bodies)}</worldbody>", "<contact>", line, "</contact>")
+    path = write(
+        tmp_path / "m.xml",
+        f"<worldbody>{''.join(bodies)}</worldbody>",
+        "<contact>",
+        line,
+        "</contact>",
+    )
     with pytest.raises(lw.ModelError, match=f"m.xml:4.*{words}"):
         lw.load(path)
 

@@ -60,3 +60,12 @@ def test_a_new_shape_in_an_old_row_inherits_nothing():
     world.add_body(position=(0, 0, 0.5), shapes=[lw.Box(1)])
     found = world._engine.find_manifolds(0.0)
     assert found["previous"].tolist() == [-1] and not marks(found).any()
+
+
+@pytest.mark.parametrize("lean", [0.0, 0.3, 1.2])
+def test_the_points_of_a_wheel_stay_true_however_far_it_rolls(lean):
+    world, body = stack(lw.Cylinder(0.5, 0.1))
+    body.orientation = Rotation.from_rotvec((np.pi / 2 - lean, 0, 0))
+    (found,) = world._engine.find_manifolds(0.3)
+    cores = found["points"]["second"][: found["count"]]
+    assert cores[:, :2] == pytest.approx(0, abs=1e-15)

@@ -116,11 +116,12 @@ def test_masses_come_from_meshes(path, bracket, mesh, kind):
     agree(path, *lines, world_of(body(f'<joint type="ball"/>{geom}')), tolerance=1e-6)
 
 
-def test_a_mesh_is_read_only_for_its_mass(path):
+def test_a_mesh_is_read_only_for_its_mass_or_its_contacts(path):
     (path.parent / "m.stl").write_text("not a mesh")
     assets = '<asset><mesh file="m.stl"/><mesh name="t" vertex="0 0 0 1 0 0 0 1 0 0 0 1"/></asset>'
     geoms = '<geom type="mesh" mesh="m" {}/><geom type="mesh" mesh="t"/>'
-    world = lw.load(write(path, assets, world_of(body(geoms.format('mass="0"'), 'name="b"'))))
+    shown = 'mass="0" contype="0" conaffinity="0"'
+    world = lw.load(write(path, assets, world_of(body(geoms.format(shown), 'name="b"'))))
     assert world.bodies["b"].mass == pytest.approx(1000 / 6)
     assert [type(shape) for shape in world.bodies["b"].shapes] == [lw.Mesh, lw.ConvexHull]
     with pytest.raises(lw.ModelError, match=r"model\.xml:2: Mesh"):
@@ -341,10 +342,10 @@ def test_what_is_skipped_is_listed_with_one_warning(path):
             "<sensor/><deformable/>",
         )
     )
-    physics = ("viscosity", "nothing collides", "did you mean 'damping'", "<deformable>")
+    physics = ("viscosity", "did you mean 'damping'", "<deformable>")
     assert all(word in warning for word in physics)
     assert all(word not in warning for word in ("<visual>", "<light>", "<sensor>"))
-    assert len(loaded.ignored) == 7
+    assert len(loaded.ignored) == 6
     assert "model.xml:4: <sensor> in <mujoco> is not read" in loaded.ignored
 
 

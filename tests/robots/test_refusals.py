@@ -160,13 +160,13 @@ def test_nesting_and_size_are_bounded(tmp_path, monkeypatch):
 def test_a_warning_that_is_raised_adds_nothing(tmp_path):
     path = write(
         tmp_path / "a.xml",
-        '<worldbody><geom type="plane" size="1 1 1"/></worldbody>',
+        '<worldbody><geom type="plane" size="1 1 1" condim="4"/></worldbody>',
         body(f'<joint name="j"/>{BALL}', 'gravcomp="1"'),
         '<actuator><position joint="j"/></actuator>',
     )
     world = lw.World()
     before = contents(world)
-    with warnings.catch_warnings(), pytest.raises(lw.LinkworkWarning, match="nothing collides"):
+    with warnings.catch_warnings(), pytest.raises(lw.LinkworkWarning, match="condim"):
         warnings.simplefilter("error")
         world.load(path)
     assert contents(world) == before

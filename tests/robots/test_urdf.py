@@ -183,7 +183,7 @@ def test_a_stated_inertia_is_kept_whatever_the_shapes(path):
     world.joints["j"].effort = 0.1
     assert world.joints["j"].acceleration == pytest.approx(5.0)
     assert warned == []
-    assert loaded.ignored == ("robot.urdf:3: <collision>: nothing collides in this version",)
+    assert loaded.ignored == ()
 
 
 def test_an_impossible_inertia_is_named_and_repaired_on_request(path):

@@ -19,7 +19,11 @@ SPECK = np.array([(1, 1, 1), (1, -1, -1), (-1, 1, -1), (-1, -1, 1)]) * 1e-8
 def random_shape(kind, rng, scale=1.0, **options):
     a, b, c = rng.uniform(0.2, 1.0, 3) * scale
     if kind == "hull":
-        return lw.ConvexHull(rng.uniform(-1, 1, (rng.integers(6, 30), 3)) * (a, b, c), **options)
+        points = rng.uniform(-1, 1, (rng.choice((6, 20, 100)), 3))
+        if rng.random() < 0.5:  # all are vertices, and many are in two flat faces
+            points /= np.linalg.norm(points, axis=1)[:, None]
+            points[:, 2] = points[:, 2].clip(-0.6, 0.6)
+        return lw.ConvexHull(points * (a, b, c), **options)
     if kind == "box":
         return lw.Box((2 * a, 2 * b, 2 * c), **options)
     if kind == "sphere":

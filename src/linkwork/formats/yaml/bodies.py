@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from linkwork.errors import ModelError
+from linkwork.formats.yaml.contacts import rule_entries
 from linkwork.formats.yaml.keywords import SHAPES, type_name
 from linkwork.kernels.algebra.rotations import ORIGIN, UNTURNED, Frame, Twist, rotate
 from linkwork.kernels.algebra.vectors import ZERO, Vec3
@@ -139,6 +140,7 @@ def body_entry(body: Body, folder: Path) -> dict[str, Any]:
         **pose_entry(Frame(position, frame.orientation)),
         **dict(zip(_VELOCITIES, twist, strict=True)),
         "shapes": [shape_entry(shape, folder) for shape in stated.shapes] or None,
+        **rule_entries(body),
         "state": {key: Vec3(*value) for key, value in applied.items() if any(value)} or None,
     }
     defaults = {"kind": "dynamic", "lenient": False, **dict.fromkeys(_VELOCITIES, ZERO)}

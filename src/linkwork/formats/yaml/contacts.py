@@ -1,10 +1,9 @@
 """The rules about single pairs of bodies and shapes, which a body's entry states."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from linkwork.errors import ModelError
-from linkwork.formats.yaml.connections import FindBody
 from linkwork.model import checks
 from linkwork.model.bodies.body import Body
 from linkwork.model.bodies.shapes import Shape
@@ -12,7 +11,7 @@ from linkwork.model.collision.table import Rule
 
 
 def add_rules(
-    body: Body, entry: Mapping[str, Any], find: FindBody, ground: Sequence[Shape]
+    body: Body, entry: Mapping[str, Any], find: Callable[[str, str], Body], ground: Sequence[Shape]
 ) -> None:
     """`ground` is the shapes that the file puts on the ground."""
     if others := [find("passes_through", name) for name in entry.get("passes_through", ())]:

@@ -18,6 +18,7 @@ from linkwork.formats.yaml import (
     signals,
 )
 from linkwork.formats.yaml.connections import FRAMES
+from linkwork.formats.yaml.contacts import add_rules
 from linkwork.formats.yaml.document import Document, Place
 from linkwork.formats.yaml.keywords import LAWS
 from linkwork.formats.yaml.values import dotted
@@ -139,6 +140,11 @@ class Builder:
         trees = (joint.articulation for joint in self._joints.values() if joint.reduced)
         if shapes := self._shapes(contents.get("ground", {}), ORIGIN, "ground"):
             world.ground.shapes = (*world.ground.shapes, *shapes)
+        for name, entry in contents["bodies"].items():
+            if "passes_through" in entry or "contact_pairs" in entry:
+                self._place = "bodies", name
+                with blame(*self._place):
+                    add_rules(self._bodies[name], entry, self._find_body, shapes)
         return Loaded(
             bodies={body.name: body for body in self._bodies.values()},
             joints={joint.name: joint for joint in self._joints.values()},

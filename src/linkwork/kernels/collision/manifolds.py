@@ -4,6 +4,7 @@ import math
 
 from linkwork.kernels.algebra.rotations import Frame, conjugate, rotate, vector_part
 from linkwork.kernels.algebra.vectors import ONES, Vec3, cross, dot, norm
+from linkwork.kernels.collision.patches import LOW, separation
 from linkwork.kernels.jit.declare import Table, inline, kernel, part
 from linkwork.kernels.records.meeting import Meeting, Patch, Solid
 from linkwork.kernels.records.shape import (
@@ -16,6 +17,7 @@ from linkwork.kernels.records.shape import (
 )
 
 ROLLING = 0.2  # the sine between a normal and a cylinder's axis from which on it can roll
+ON_AXIS = 0.05  # of its radius: how far from the axis the centre of such a ball may be found
 SAME_POINT = 0.25  # of the reach: how far a point may move on both bodies and keep its memory
 SAME_FACE = 0.9  # the cosine by which a mesh's manifolds are told apart
 
@@ -47,6 +49,17 @@ def _rolling_radius(solid: Solid, normal: Vec3) -> float:
 
 
 @inline
+def _on_axis(solid: Solid, point: Vec3, lever: Vec3) -> tuple[Vec3, bool]:
+    """The centre of the ball that touches at a point, and whether that rolls with the solid."""
+    centre = point - lever
+    if dot(lever, lever) == 0.0:
+        return centre, True
+    foot = solid.position + solid.axes.z * dot(solid.axes.z, centre - solid.position)
+    near = norm(centre - foot) <= ON_AXIS * solid.half.x
+    return foot if near else centre, near
+
+
+@inline
 def _in_body(solid: Solid, point: Vec3) -> Vec3:
     frame = solid.collider.frame
     return frame.position + rotate(frame.orientation, solid.axes @ (point - solid.position))
@@ -57,18 +70,25 @@ def write(manifold: Manifold, meeting: Meeting, patch: Patch, swapped: bool) -> 
     """Fill in the normal and the points. With `swapped`, the first shape is the second solid."""
     a, b = (meeting.second, meeting.first) if swapped else (meeting.first, meeting.second)
     manifold.normal = normal = -patch.normal if swapped else patch.normal
-    manifold.carrier, manifold.count = patch.carrier, patch.count
+    manifold.carrier, manifold.count = patch.carrier, 0
     if swapped and patch.carrier != Carrier.NEITHER:
         manifold.carrier = Carrier.FIRST if patch.carrier == Carrier.SECOND else Carrier.SECOND
     roll_a, roll_b = _rolling_radius(a, normal), _rolling_radius(b, normal)
     manifold.first_radius, manifold.second_radius = a.radius + roll_a, b.radius + roll_b
-    for index in range(patch.count):
-        point, touch = manifold.points[index], patch.touches[index]
+    for touch in part(patch.touches, 0, patch.count):
         on_a, on_b = (touch.second, touch.first) if swapped else (touch.first, touch.second)
-        point.first = _in_body(a, on_a - normal * roll_a)
-        point.second = _in_body(b, on_b + normal * roll_b)
-        point.separation = dot(normal, on_b - on_a) - a.radius - b.radius
-        point.memory = NEW_POINT
+        if roll_a + roll_b > 0.0:
+            deepest = (
+                separation(meeting, patch.normal, touch) <= patch.nearest + LOW * meeting.girth
+            )
+            on_a, lowest_a = _on_axis(a, on_a, normal * roll_a)
+            on_b, lowest_b = _on_axis(b, on_b, -normal * roll_b)
+            if not (deepest or (lowest_a and lowest_b)):
+                continue
+        point = manifold.points[manifold.count]
+        point.first, point.second, point.memory = _in_body(a, on_a), _in_body(b, on_b), NEW_POINT
+        point.separation = dot(normal, on_b - on_a) - manifold.first_radius - manifold.second_radius
+        manifold.count += 1
     manifold.memory, manifold.previous = NEW_PAIR, -1
 
 

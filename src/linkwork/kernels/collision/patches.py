@@ -3,9 +3,10 @@
 import math
 
 from linkwork.kernels.algebra.vectors import Vec3, cross, dot, norm
-from linkwork.kernels.collision.solids import unit
+from linkwork.kernels.collision.solids import placed, unit
 from linkwork.kernels.jit.declare import inline, kernel, part
 from linkwork.kernels.records.meeting import MOST_TOUCHES, Meeting, Outline, Patch, Touch
+from linkwork.kernels.records.shape import ShapeKind
 
 BRIM = 1e-9  # of the reach: a corner that is this far outside a face still counts as on it
 LEVEL = 1e-6  # of the girth: separations that differ by less count as the same
@@ -121,6 +122,31 @@ def _cut(given: Outline, kept: Outline, outward: Vec3, offset: float) -> None:
     kept.count = count
 
 
+@inline
+def _add_over(meeting: Meeting, face: Outline, point: Vec3, on_first: bool) -> None:
+    normal = meeting.patch.normal
+    foot = point - normal * (dot(face.normal, point - face.corners[0]) / dot(face.normal, normal))
+    add(meeting, Touch(foot, point) if on_first else Touch(point, foot))
+
+
+@kernel
+def _add_vertices(meeting: Meeting, face: Outline, on_first: bool) -> None:
+    """Those of a hull that are near a face and over it: its flat side may be many small faces."""
+    hull = meeting.second if on_first else meeting.first
+    up = meeting.patch.normal if on_first else -meeting.patch.normal
+    d, corners = hull.axes @ face.normal, part(face.corners, 0, face.count)
+    highest = core_clearance(meeting, meeting.patch.normal) * dot(up, face.normal)
+    highest += dot(face.normal, corners[0] - hull.position)
+    for vertex in hull.collider.vertices:
+        if dot(vertex, d) <= highest:
+            point, before, over = placed(hull, vertex), corners[face.count - 1], True
+            for corner in corners:
+                over &= dot(cross(corner - before, up), point - corner) <= 0.0
+                before = corner
+            if over:
+                _add_over(meeting, face, point, on_first)
+
+
 @kernel
 def clip(meeting: Meeting, on_first: bool) -> None:
     """Add the corners of the part of one outline that lies over the other, which is a face.
@@ -133,14 +159,16 @@ def clip(meeting: Meeting, on_first: bool) -> None:
     kept, before = meeting.clipped, face.corners[face.count - 1]
     for corner in part(face.corners, 0, face.count):
         if given.count == 0:
-            return
+            break
         outward = unit(cross(corner - before, up))
         _cut(given, kept, outward, dot(outward, corner) + BRIM * meeting.reach)
         given, kept, before = kept, given, corner
-    along = up * (1.0 / dot(up, face.normal))
     for corner in part(given.corners, 0, given.count):
-        foot = corner - along * dot(face.normal, corner - before)
-        add(meeting, Touch(foot, corner) if on_first else Touch(corner, foot))
+        _add_over(meeting, face, corner, on_first)
+    if (meeting.second if on_first else meeting.first).kind == ShapeKind.HULL:
+        _add_vertices(meeting, face, on_first)
+        if meeting.patch.count > 1:
+            thin(meeting, meeting.patch)
 
 
 @kernel

@@ -17,6 +17,7 @@ from linkwork.kernels.collision.solids import (
     main_axis,
     nearest_in_box,
     placed,
+    summit,
     trace,
     unit,
 )
@@ -43,7 +44,10 @@ def meet_plane(meeting: Meeting) -> None:
     if height > dot(abs(d), solid.half):
         return
     if solid.kind == ShapeKind.HULL:
-        for vertex in solid.collider.vertices:
+        vertices = solid.collider.vertices
+        if dot(vertices[summit(solid.collider, d)], d) < height:
+            return
+        for vertex in vertices:
             if dot(vertex, d) >= height:
                 _drop(meeting, placed(solid, vertex), origin)
         return

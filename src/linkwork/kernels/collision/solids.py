@@ -11,6 +11,7 @@ TINY = 1e-150
 DIAGONAL = math.sqrt(0.5)
 UPRIGHT = 1e-6  # a cylinder that leans less than this keeps its points where they are on its rim
 CAP_CORNERS = 8
+FEW_VERTICES = 24
 EDGE_FIRST = 100.0  # how much more a level edge counts than a level face, in choosing a face
 
 
@@ -57,14 +58,30 @@ def farthest(points: Table[Vec3], direction: Vec3) -> int:
 
 
 @kernel
+def summit(hull: Collider, d: Vec3) -> int:
+    """The vertex of a hull that is farthest along `d`. On a large one, climb along the edges."""
+    vertices = hull.vertices
+    if len(vertices) <= FEW_VERTICES:
+        return farthest(vertices, d)
+    top, best = -1, hull.poles[4 * (d.x > 0.0) + 2 * (d.y > 0.0) + (d.z > 0.0)]
+    height = dot(vertices[best], d)
+    while best != top:
+        top = best
+        for wedge in part(hull.wedges, hull.fans[top], hull.fans[top + 1]):
+            found = dot(vertices[wedge.ahead], d)
+            if found > height:
+                best, height = wedge.ahead, found
+    return top
+
+
+@kernel
 def support(solid: Solid, direction: Vec3) -> Vec3:
     """The point of the core that is farthest along `direction`."""
     if solid.kind == ShapeKind.TRIANGLE:
         return solid.corners[farthest(solid.corners, direction)]
     d = solid.axes @ direction
     if solid.kind == ShapeKind.HULL:
-        vertices = solid.collider.vertices
-        return placed(solid, vertices[farthest(vertices, d)])
+        return placed(solid, solid.collider.vertices[summit(solid.collider, d)])
     if solid.kind == ShapeKind.CYLINDER:
         rim = unit(Vec3(d.x, d.y, 0.0))
         return placed(solid, Vec3(rim.x, rim.y, math.copysign(1.0, d.z)) * solid.half)
@@ -105,22 +122,19 @@ def _cylinder_outline(solid: Solid, d: Vec3, outline: Outline) -> None:
 def _facet_at(hull: Collider, top: int, d: Vec3) -> Facet:
     """Of the faces at a vertex: one with the most level edge there, and of those the most level."""
     chosen, best, vertices = hull.facets[0], -math.inf, hull.vertices
-    for facet in hull.facets:
-        ring = part(hull.rings, facet.start, facet.stop)
-        for i in range(len(ring)):
-            if ring[i] == top:
-                before = unit(vertices[ring[(i or len(ring)) - 1]] - vertices[top])
-                after = unit(vertices[ring[(i + 1) % len(ring)]] - vertices[top])
-                score = dot(facet.normal, d) + EDGE_FIRST * max(dot(before, d), dot(after, d))
-                if score > best:
-                    chosen, best = facet, score
+    for wedge in part(hull.wedges, hull.fans[top], hull.fans[top + 1]):
+        ahead = dot(unit(vertices[wedge.ahead] - vertices[top]), d)
+        behind = dot(unit(vertices[wedge.behind] - vertices[top]), d)
+        score = dot(hull.facets[wedge.facet].normal, d) + EDGE_FIRST * max(ahead, behind)
+        if score > best:
+            chosen, best = hull.facets[wedge.facet], score
     return chosen
 
 
 @inline
 def _hull_outline(solid: Solid, d: Vec3, outline: Outline) -> None:
     hull = solid.collider
-    facet = _facet_at(hull, farthest(hull.vertices, d), d)
+    facet = _facet_at(hull, summit(hull, d), d)
     size = facet.stop - facet.start
     outline.normal, outline.count = facet.normal @ solid.axes, min(size, MOST_CORNERS)
     for index in range(outline.count):

@@ -1,6 +1,7 @@
 """Shapes as kernels know them: a `Collider` that lacks only its body, with the tables of a hull
 or a mesh."""
 
+import itertools
 import math
 from typing import Any, NamedTuple
 
@@ -12,9 +13,18 @@ from linkwork.kernels.engine.pool import views
 from linkwork.kernels.engine.tree_memory import span
 from linkwork.kernels.jit.layout import Rows, allocate
 from linkwork.kernels.records.collision import Leaf, Planting
-from linkwork.kernels.records.shape import Bounds, Branch, Collider, Facet, ShapeKind, Triangle
+from linkwork.kernels.records.shape import (
+    Bounds,
+    Branch,
+    Collider,
+    Facet,
+    ShapeKind,
+    Triangle,
+    Wedge,
+)
 
 COPLANAR = 1e-4  # the angle up to which two triangles of a hull are one face
+OCTANTS = tuple(itertools.product((-1.0, 1.0), repeat=3))
 SLIVER = 1e-10  # a triangle whose height is less than this of its length has no normal
 
 
@@ -73,41 +83,60 @@ def _polyhedron(kind: ShapeKind, points: Rows, centre: Rows, **tables: Rows) -> 
     return core._replace(span=core.record.reach)
 
 
-def hull(points: Rows, centre: Vec3) -> Core:
-    """Of points that span a volume, with `centre` well inside it."""
+def _faces(found: Any) -> Rows:
+    """Which face each triangle of a SciPy hull is part of."""
     from scipy.sparse import coo_matrix
     from scipy.sparse.csgraph import connected_components
-    from scipy.spatial import ConvexHull
 
-    points = points - centre
-    found = ConvexHull(points)
     normals, count = found.equations[:, :3], len(found.simplices)
     flat = np.linalg.norm(normals[found.neighbors] - normals[:, None], axis=2) < COPLANAR
     own = np.nonzero(flat)[0]
     links = coo_matrix((np.ones(len(own)), (own, found.neighbors[flat])), (count, count))
-    faces, face_of = connected_components(links, directed=False)
+    return _integers(connected_components(links, directed=False)[1])
 
-    # A face's corners are the ends of the edges that it shares with other faces.
+
+def _facets(found: Any, face_of: Rows) -> tuple[Rows, Rows]:
+    """Also gives their rings: the ends of the edges that each shares with other faces."""
+    points, count = found.points, int(face_of.max()) + 1
     own, opposite = np.nonzero(face_of[found.neighbors] != face_of[:, None])
     ends = np.concatenate([found.simplices[own, (opposite + turn) % 3] for turn in (1, 2)])
-    keys = np.unique(np.tile(face_of[own].astype(np.int64), 2) * len(points) + ends)
-    face, vertex = np.divmod(keys, len(points))
-    sizes = np.bincount(face, minlength=faces)
-    starts = np.cumsum(sizes) - sizes
-    normal = np.empty((faces, 3))
-    normal[face_of] = normals
-    arms = points[vertex] - (np.add.reduceat(points[vertex], starts) / sizes[:, None])[face]
+    face, vertex = np.divmod(np.unique(np.tile(face_of[own], 2) * len(points) + ends), len(points))
+    facets, sizes = allocate(Facet, count), np.bincount(face, minlength=count)
+    facets["normal"][face_of] = found.equations[:, :3]
+    facets["start"], facets["stop"] = np.cumsum(sizes) - sizes, np.cumsum(sizes)
+    corners, normals, starts = points[vertex], facets["normal"][face], facets["start"]
+    facets["offset"] = np.maximum.reduceat((corners * normals).sum(axis=1), starts)
+    arms = corners - (np.add.reduceat(corners, starts) / sizes[:, None])[face]
     x = arms[starts][face]
-    angles = np.arctan2((np.cross(x, arms) * normal[face]).sum(axis=1), (x * arms).sum(axis=1))
-    used, rings = np.unique(vertex[np.lexsort((angles, face))], return_inverse=True)
+    angles = np.arctan2((np.cross(x, arms) * normals).sum(axis=1), (x * arms).sum(axis=1))
+    return facets, vertex[np.lexsort((angles, face))]
 
-    facets = allocate(Facet, faces)
-    facets["normal"], facets["start"], facets["stop"] = normal, starts, starts + sizes
-    facets["offset"] = np.maximum.reduceat((points[vertex] * normal[face]).sum(axis=1), starts)
+
+def hull(points: Rows, centre: Vec3) -> Core:
+    """Of points that span a volume, with `centre` well inside it."""
+    from scipy.spatial import ConvexHull
+
+    found = ConvexHull(points - centre)
+    face_of, used = _faces(found), np.sort(found.vertices)
+    facets, rings = _facets(found, face_of)
+    points, corners = found.points[used], np.searchsorted(used, found.simplices)
+    inverted = np.linalg.det(points[corners]) < 0.0
+    corners[inverted] = corners[inverted, ::-1]
+    order, wedges = np.argsort(corners.ravel(), kind="stable"), allocate(Wedge, corners.size)
+    for name, turn in (("ahead", -1), ("behind", 1)):
+        wedges[name] = np.roll(corners, turn, axis=1).ravel()[order]
+    wedges["facet"] = face_of[order // 3]
     core = _polyhedron(
-        ShapeKind.HULL, points[used], np.array(centre), facets=facets, rings=_integers(rings)
+        ShapeKind.HULL,
+        points,
+        np.array(centre),
+        facets=facets,
+        rings=_integers(np.searchsorted(used, rings)),
+        wedges=wedges,
+        fans=_integers(np.searchsorted(corners.ravel()[order], np.arange(len(points) + 1))),
     )
     core.record.girth = facets["offset"].min()
+    core.record.poles[:] = (points @ np.transpose(OCTANTS)).argmax(axis=0).tolist()
     return core
 
 

@@ -46,6 +46,14 @@ class Facet:
     stop: int
 
 
+class Wedge(NamedTuple):
+    """One of the triangles around a vertex of a hull: its other two corners, and its face."""
+
+    ahead: int
+    behind: int
+    facet: int
+
+
 class Triangle:
     """Anticlockwise about its normal. Edge i runs from corner i to the next."""
 
@@ -75,8 +83,10 @@ class Collider:
 
     vertices: Table[Vec3]  # of a hull or a mesh
     facets: Table[Facet]
-    rings: Table[int]  # indices of vertices
-    fans: Table[int]  # the neighbours of a mesh's vertex i are `rings[fans[i]:fans[i + 1]]`
+    rings: Table[int]  # vertices: around each face of a hull, or next to each vertex of a mesh
+    fans: Table[int]  # from fans[i] to fans[i + 1]: a hull's wedges at vertex i; a mesh's rings
+    wedges: Table[Wedge]
+    poles: Annotated[Table[int], Inline(8)]  # a hull's farthest vertex toward each octant
     triangles: Table[Triangle]
     branches: Table[Branch]  # over the triangles
 

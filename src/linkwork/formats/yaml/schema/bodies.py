@@ -75,6 +75,13 @@ class BodyState(TypedDict, total=False):
     applied_torque: Vector
 
 
+class ContactPair(TypedDict, total=False):
+    body: Required[str]
+    shape: Whole
+    other_shape: Whole
+    friction: Required[Number]
+
+
 def _is_tensor(value: Any) -> bool:
     return is_list(value) and any(map(is_list, value))
 
@@ -87,6 +94,8 @@ class Body(Identified, Posed, total=False):
     velocity: Vector
     angular_velocity: Vector
     shapes: Shapes
+    passes_through: list[str]
+    contact_pairs: list[Annotated[Any, Entry(ContactPair)]]
     lenient: bool
     state: Annotated[Any, Entry(BodyState)]
 
