@@ -42,9 +42,16 @@ _FAILURES = {
         "joint there a softness."
     ),
     Failure.LOCKED: (
-        "the motion of {} locks the mechanism: the joints, limits and other motions do not let it "
-        "go on. Keep it within the mechanism's reach, and prescribe no more motions than there "
+        "the motion of {} locks the mechanism, as it contradicts the joints, the limits or other "
+        "motions. Keep it within the mechanism's reach, and prescribe no more motions than there "
         "are freedoms."
+    ),
+    Failure.TAUT: (
+        "{} is in a loop that is pulled dead straight, so its load has no bound. Give the loop "
+        "some slack, or a joint there a softness."
+    ),
+    Failure.RUNAWAY: (
+        "nothing holds {} against its loads. Add a joint, a stop, a spring or a drive that does."
     ),
     Failure.FORMULA: "the motion of {} has no finite value. Correct its formula.",
     Failure.LAW: "the formula of {} has no finite value. Correct it.",
@@ -90,6 +97,13 @@ def warn(message: str) -> None:
     warnings.warn(message, LinkworkWarning, stacklevel=level)
 
 
+def reason(world: World, report: Report) -> str:
+    """Of its failure."""
+    row = report.culprit
+    culprit = world._joints.at_row(row) if row >= 0 else world._bodies.at_row(-row)
+    return _FAILURES[report.failure].format(culprit or "the mechanism")
+
+
 def deliver(world: World, report: Report, events: list[Event]) -> None:
     """Append the report's events; then raise its failure, or warn of joints that gave way."""
     for earlier in report.earlier:
@@ -102,11 +116,8 @@ def deliver(world: World, report: Report, events: list[Event]) -> None:
                 if news == News.SOFTENED:
                     softened.append(joint.name)
     if report.failure != Failure.NONE:
-        row = report.culprit
-        culprit = world._joints.at_row(row) if row >= 0 else world._bodies.at_row(-row)
         error = MotionError if report.failure in _BAD_INPUT else SimulationError
-        reason = _FAILURES[report.failure].format(culprit or "the mechanism")
-        raise error(f"In the step from t = {time:.9g} s, {reason}")
+        raise error(f"In the step from t = {time:.9g} s, {reason(world, report)}")
     if softened:
         warn(
             f"At t = {time:.9g} s, joints that cannot close or are pulled dead straight gave way "

@@ -266,6 +266,16 @@ class World:
         self._events = events
         self._advance(0.0, 1, events)
 
+    def solve_statics(self) -> None:
+        """Close the joints, and bring the bodies to rest in a stable equilibrium near their pose.
+
+        No time passes. Motions and motors hold their directions, and kinematic bodies stand. If
+        there is no equilibrium, a `SimulationError` names a body and the world is unchanged.
+        """
+        from linkwork.model.statics import solve_statics
+
+        solve_statics(self)
+
     def simulate(
         self,
         duration: float | None = None,

@@ -1,6 +1,6 @@
 """Runs the stages on a world's tables. It owns all memory that they can reach."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -264,20 +264,31 @@ class Engine(Collisions):
         """The rows written since `record_into`."""
         return int(self._machine.recorder.rows)
 
-    @contextmanager
-    def excursion(self) -> Iterator[None]:
-        """Undo the steps taken inside, bit for bit. Rows recorded there stay."""
+    def checkpoint(self) -> Callable[[], None]:
+        """A function that undoes the steps taken from now on, bit for bit."""
         self.lay_out()
         saved = [self.bodies.save(), self.joints.save(), self.axes.save(), self._save_trees()]
         saved.append(self._save_manifolds())
-        world, recorder = self.world, self._machine.recorder
+        world = self.world
         clock = (world.time, world.time_error, world.steps, world.dt, world.tick)
-        strides, cadence, recorder.every = (world.stride, world.last_stride), recorder.every, 0
-        try:
-            yield
-        finally:
+        strides = world.stride, world.last_stride
+
+        def undo() -> None:
             for restore in saved:
                 restore()
             world.time, world.time_error, world.steps, world.dt, world.tick = clock
-            (world.stride, world.last_stride), recorder.every = strides, cadence
+            world.stride, world.last_stride = strides
             self.relink_world()
+
+        return undo
+
+    @contextmanager
+    def excursion(self) -> Iterator[None]:
+        """Undo the steps taken inside. Rows recorded there stay."""
+        undo, recorder = self.checkpoint(), self._machine.recorder
+        cadence, recorder.every = recorder.every, 0
+        try:
+            yield
+        finally:
+            undo()
+            recorder.every = cadence

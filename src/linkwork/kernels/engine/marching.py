@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
+from linkwork.errors import ModelError
 from linkwork.kernels.engine import stages
 from linkwork.kernels.engine.pool import views
 from linkwork.kernels.jit.layout import Rows, allocate
@@ -50,6 +51,11 @@ class Marcher:
         engine, march = self._engine, self._march
         if not engine._ready or "stride" not in self._held:
             engine._prepare(stages.PRECISE)
+            if engine._may_collide():
+                raise ModelError(
+                    "Precise and solve_statics do not take shapes that collide. Give them "
+                    "collide=False, or use Realtime."
+                )
             engine._prepare_collisions()
             for name in ("stride", "keep"):
                 self._memory[name] = engine._stages[name].address
@@ -89,6 +95,12 @@ class Marcher:
         if not reports:
             return machine.steps, None
         return machine.steps, reports[-1]._replace(earlier=tuple(reports[:-1]))
+
+    def rest(self) -> Report:
+        """Search for an equilibrium. A marcher does this only once."""
+        while not self._march.search.over:
+            self._call("rest")
+        return self._engine._report()
 
     @contextmanager
     def sampling(

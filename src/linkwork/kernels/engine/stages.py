@@ -27,6 +27,7 @@ _MODULES = {
     "relax": "iterated.relax",
     "rank": "reads.rank",
     "march": "precise.march",
+    "rest": "precise.rest",
     "keep": "precise.keep",
     "solve_ik": "reaching.ik",
     "steer": "reaching.steer",

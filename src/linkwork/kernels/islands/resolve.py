@@ -287,6 +287,7 @@ def close_solve(island: Island) -> None:
     if island.looped and island.mode == Mode.VELOCITY and island.sweep == 0:
         island.straining = _is_straining(island)
     if island.looped and island.mode == Mode.ACCELERATION:
+        island.straining |= island.staged and _is_straining(island)
         if not island.staged or _is_still_growing(island):
             _drop_self_stress(island, 1 if island.staged else 3)
     elif island.looped and island.mode <= Mode.VELOCITY and _is_still_growing(island):

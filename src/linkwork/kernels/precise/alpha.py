@@ -8,7 +8,7 @@ Only the lag a - f is carried from one stride to the next, so an edit takes effe
 
 import math
 
-from linkwork.kernels.algebra.vectors import largest
+from linkwork.kernels.algebra.vectors import ZERO, largest
 from linkwork.kernels.jit.declare import inline, kernel
 from linkwork.kernels.precise.dynamics import add_impulses, try_state
 from linkwork.kernels.precise.project import go_to
@@ -89,4 +89,18 @@ def alpha_stride(stride: Stride, memory: float) -> float:
     _follow(stride, reach, span)
     for variable in stride.variables:
         variable.lag += variable.acceleration * (share - 1.0)
+    return contraction
+
+
+@kernel
+def euler_stride(stride: Stride) -> float:
+    """Backward Euler, for finding equilibria: it never overshoots, however long the stride."""
+    h = stride.h
+    for variable in stride.variables:
+        variable.base_shift, variable.base_velocity = variable.velocity * h, variable.velocity
+        variable.accelerations[0] = variable.acceleration
+        variable.acceleration = variable.lag = ZERO
+    go_to(stride, 1.0)
+    contraction = _iterate(stride, h * h, h)
+    _follow(stride, h * h, h)
     return contraction

@@ -18,6 +18,7 @@ from linkwork.kernels.precise.breaks import (
 from linkwork.kernels.precise.samples import is_sample_due, take_samples
 from linkwork.kernels.precise.together import (
     NO_SHORTER,
+    WORK,
     has_room,
     pass_stride,
     restore,
@@ -29,7 +30,6 @@ from linkwork.kernels.records.island import Failure
 from linkwork.kernels.records.march import March
 from linkwork.kernels.records.readings import Source
 
-WORK = 5000  # strides times variables, after which Python gets its turn
 ROUNDING = 1e-9  # of a stride
 SHORTEST = 1e-13  # of the time: error control gives up below this
 SHORTEST_FIXED = 2.0**-20  # of a fixed step, which is halved where it does not converge

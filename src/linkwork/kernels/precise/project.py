@@ -7,7 +7,7 @@ from linkwork.kernels.algebra.vectors import ONES, ZERO, largest, with_part
 from linkwork.kernels.islands.guides import move_guides
 from linkwork.kernels.islands.matrix import is_near_singular
 from linkwork.kernels.jit.declare import inline, kernel, run
-from linkwork.kernels.joints.blocks import measure_rates, update_spins
+from linkwork.kernels.joints.blocks import gather_impulses, measure_rates, update_spins
 from linkwork.kernels.joints.tasks import tell_trees
 from linkwork.kernels.joints.terms import stillness
 from linkwork.kernels.precise.variables import (
@@ -173,7 +173,8 @@ def _take_up_rates(stride: Stride) -> None:
 
 @kernel
 def close_velocities(stride: Stride, lawful: bool) -> bool:
-    """Give a located island the nearest velocities to the variables' that the joints allow."""
+    """Give a located island the nearest velocities to the variables' that the joints allow.
+    If `lawful`, this is the end of the stride, and it fails where the laws contradict them."""
     island, bodies = stride.island, of_bodies(stride)
     for variable in bodies:
         variable.closing = ZERO
@@ -188,12 +189,15 @@ def close_velocities(stride: Stride, lawful: bool) -> bool:
         for variable in bodies:
             variable.passing = ZERO
         _answer(stride)
+        if lawful:
+            gather_impulses(island)
         for variable in bodies:
             variable.closing += variable.passing
             variable.passing = variable.velocity + variable.closing
             speed = max(speed, largest(variable.velocity) * variable.scale)
         _take_up_rates(stride)
-    allowed = SLIPPING * speed
     for law in island.laws:
-        allowed = max(allowed, 4.0 * stillness(island, law, 0.0) * law.scale)
-    return off <= allowed + island.tolerance
+        allowed = SLIPPING * speed + 4.0 * stillness(island, law, 0.0) * law.scale
+        if lawful and law.curve.piece.wall and not off <= allowed:
+            return False
+    return True

@@ -2,25 +2,28 @@
 
 import math
 
-from linkwork.kernels.algebra.vectors import ZERO, dot, largest
+from linkwork.kernels.algebra.vectors import ZERO, Vec3, X, dot, largest
 from linkwork.kernels.islands.settle import forget_closing
 from linkwork.kernels.jit.declare import inline, kernel, run
 from linkwork.kernels.joints.blocks import measure_rates
+from linkwork.kernels.joints.charts import direction
 from linkwork.kernels.joints.tasks import tell_trees
 from linkwork.kernels.precise.additive import additive_stride
-from linkwork.kernels.precise.alpha import alpha_stride
+from linkwork.kernels.precise.alpha import alpha_stride, euler_stride
 from linkwork.kernels.precise.dynamics import choose_tracking, find_accelerations
-from linkwork.kernels.precise.project import close_positions, close_velocities
-from linkwork.kernels.precise.switches import first_switch, follow_motions, is_struck, note_stops
+from linkwork.kernels.precise.project import close_positions, close_velocities, place
+from linkwork.kernels.precise.switches import first_switch, follow_motions, is_relentless, is_struck, note_stops
 from linkwork.kernels.precise.variables import of_bodies, store_lags, take_state
 from linkwork.kernels.realtime.harden import harden
 from linkwork.kernels.realtime.store import store_state
 from linkwork.kernels.records.island import Failure, Island, TreeTask
 from linkwork.kernels.records.march import Stride
-from linkwork.kernels.records.world import DriveKind, Pace
+from linkwork.kernels.records.world import Pace
 from linkwork.kernels.trees.kinematics import move
 
 ASSEMBLY_ITERATIONS = 200
+SAG, UNEVEN = 1e-2, Vec3(0.6180339887, 0.5497004779, 0.5620357598)  # of the island's size
+MOST_STRAINED, TAUT_FALL = 32, 0.05  # strides, and twice the sizes that a body falls meanwhile
 TURN = 1.0  # rad in a stride: it is planned for this at most, and given up at half as much again
 SAFETY, MOST_GROWTH, LEAST_GROWTH = 0.85, 5.0, 0.1
 EASY = 0.15  # an iteration that contracts by this much would also converge on twice the stride
@@ -40,13 +43,48 @@ def _blame(island: Island, failure: int, of_gaps: bool) -> None:
     most = -1.0
     for law in island.laws:
         axis = island.world.axes[law.axis]
-        if axis.drive == DriveKind.MOTION and not abs(law.impulse) / law.scale <= most:
+        if is_relentless(axis) and not abs(law.impulse) / law.scale <= most:
             island.failure, island.culprit = Failure.LOCKED, axis.joint
             most = abs(law.impulse) / law.scale
 
 
+@inline
+def _set_strain(island: Island, strides: int, time: float) -> None:
+    island.pace = Pace(0.0, 0.0, time, 0.0, 0, strides, False)
+
+
 @kernel
-def _start(stride: Stride) -> bool:
+def _is_taut(stride: Stride) -> bool:
+    """Whether the load has rested on all but redundant rows for longer than passing a singular
+    pose takes. The forces are then set by rounding, and would be infinite without."""
+    island, pace = stride.island, stride.island.pace
+    strides = max(0, pace.strained + (1 if island.straining else -1))
+    time = pace.held + stride.h if strides > 0 else 0.0
+    _set_strain(island, strides, time)
+    pull = largest(island.world.gravity)
+    for variable in of_bodies(stride):
+        pull = max(pull, largest(variable.accelerations[0]) * variable.scale)
+    return strides > MOST_STRAINED and pull * time * time > TAUT_FALL * island.size
+
+
+@kernel
+def _sag(stride: Stride) -> None:
+    """Move every body a little along gravity, and unevenly. Joints that lie dead straight could
+    shorten only by buckling, and need to be shown which way."""
+    island, variables = stride.island, of_bodies(stride)
+    take_state(stride)
+    gravity = direction(island.world.gravity, UNEVEN)
+    for index in range(len(variables)):
+        variable, uneven = variables[index], (index * UNEVEN.x) % 1.0
+        if index >= 2 * island.dynamic:
+            variable.shift = X * (SAG * (uneven - 0.5) * island.size / variable.scale)
+        elif not variable.turning:
+            variable.shift = gravity * (SAG * (1.0 + uneven) * island.size)
+    place(stride)
+
+
+@kernel
+def _start(stride: Stride, sagging: bool) -> bool:
     """Load the island, close its joints and let it take the impacts that are due. Says if it did
     either, after which the integrator's memory is of no use."""
     island = stride.island
@@ -54,11 +92,14 @@ def _start(stride: Stride) -> bool:
     island.located, island.was_soft, island.staged = False, False, True
     forget_closing(island)
     soft = island.pace.soft
-    island.pace = Pace(0.0, 0.0, 0.0, 0.0, 0, 0, False)
+    if island.unsettled or soft:
+        _set_strain(island, 0, 0.0)
     jolted = stride.fresh and island.restless
     if not (island.unsettled or soft or jolted or is_struck(island)):
         return False
     island.allowance = ASSEMBLY_ITERATIONS
+    if sagging:
+        _sag(stride)
     run(island.stages.settle, island)
     if not island.converged and island.failure == Failure.NONE:
         _blame(island, Failure.OPEN_JOINT, True)
@@ -97,7 +138,7 @@ def _integrate(stride: Stride, settled: bool) -> bool:
     choose_tracking(stride)
     if method.tolerance == 0.0:
         memory = 0.0 if settled or world.last_stride == 0.0 else stride.h / world.last_stride
-        contraction = alpha_stride(stride, min(1.0, memory))
+        contraction = euler_stride(stride) if stride.resting else alpha_stride(stride, min(1.0, memory))
         follow_motions(stride)
         stride.growth = 0.5 if contraction < 0.0 else 2.0 if contraction < EASY else 1.0
         return contraction >= 0.0
@@ -113,11 +154,17 @@ def _integrate(stride: Stride, settled: bool) -> bool:
 
 @kernel
 def _attempt(stride: Stride) -> bool:
-    island, settled = stride.island, _start(stride)
+    island, settled = stride.island, _start(stride, False)
+    if stride.hopeless and not island.converged:
+        _start(stride, True)
     if stride.hopeless:
         return False
     take_state(stride)
     if stride.h == 0.0:
+        if stride.resting and find_accelerations(stride, 0.0, 0.0):
+            for variable in of_bodies(stride):
+                urge = largest(variable.passing) * variable.scale / island.size
+                stride.urge = max(stride.urge, urge)
         for variable in stride.variables:
             variable.lag = ZERO if settled else variable.lag
         return True
@@ -135,6 +182,10 @@ def _attempt(stride: Stride) -> bool:
         return False
     if not (close_positions(stride, True) and close_velocities(stride, True)):
         stride.growth = 0.5
+        return False
+    if stride.redundant and _is_taut(stride):
+        _blame(island, Failure.TAUT, False)
+        stride.hopeless = True
         return False
     if turn > 0.0:
         stride.growth = min(stride.growth, TURN / turn)

@@ -41,15 +41,19 @@ def _blocked(island: Island, law: Law, velocity: float) -> float:
     return velocity
 
 
+@inline
+def is_relentless(axis: Axis) -> bool:
+    """Whether its drive would apply any force."""
+    uncapped = min(axis.max_force, axis.max_effort) == math.inf
+    return axis.drive == DriveKind.MOTION or (axis.drive == DriveKind.MOTOR and uncapped)
+
+
 @kernel
 def is_struck(island: Island) -> bool:
     """Whether a law asks for an impact: a velocity that no finite force would give."""
     for law in island.laws:
         axis, rate = island.world.axes[law.axis], rate_of(law)
-        wanted = rate
-        if axis.drive == DriveKind.MOTOR and min(axis.max_force, axis.max_effort) == math.inf:
-            wanted = axis.target_velocity
-        wanted = _blocked(island, law, wanted)
+        wanted = _blocked(island, law, axis.target_velocity if is_relentless(axis) else rate)
         if axis.drive != DriveKind.MOTION and abs(wanted - rate) > stillness(island, law, wanted):
             return True
     return False

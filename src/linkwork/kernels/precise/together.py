@@ -9,6 +9,7 @@ from linkwork.kernels.precise.variables import count_variables
 from linkwork.kernels.records.island import Failure, Island
 from linkwork.kernels.records.march import March
 
+WORK = 5000  # strides times variables, after which Python gets its turn
 NO_SHORTER = -1.0  # as `March.growth`: the attempt failed, and so would any other
 
 

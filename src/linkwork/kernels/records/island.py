@@ -349,6 +349,7 @@ class Failure(IntEnum):
     OPEN_JOINT = 9  # joints cannot close, and may not give way
     LOCKED = 10  # a motion asks for a pose that the joints do not allow
     RUNAWAY = 11  # there is no equilibrium
+    TAUT = 12  # a loop is pulled dead straight, and may not give way
 
 
 class End(NamedTuple):

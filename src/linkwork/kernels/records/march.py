@@ -85,16 +85,35 @@ class Stride:
 
     redundant: bool  # rigid rows may repeat each other
     speed: float  # the largest at the start, of any variable
+    urge: float  # the largest acceleration of a body at the start of any attempt, over its size
     accepted: bool
     hopeless: bool  # no shorter stride would do
     growth: float  # the next stride should be this times as long
     cut: float  # the share of `h` after which something happens, or 1
 
 
+class Search:
+    """For an equilibrium. A *run* goes from one dead stop to the next."""
+
+    pull: float  # the scale of the loads, in island sizes per second squared
+    h: float
+    strides: int
+    energy: float  # about twice the kinetic
+    run_time: float
+    run_length: float  # in the tolerances of islands
+    balanced: bool  # the run has gained no speed worth the name
+    calms: int  # runs in a row that got nowhere
+    travel: float  # in all, in island sizes
+    turns: float  # in all, in rad
+    fastest: int  # a body
+    over: bool
+
+
 class March:
     machine: Ref[Machine]
     method: Method
     work: Stride
+    search: Search
     variables: Table[Variable]  # of all islands in turn
     before: Table[int]  # room for a copy of the world's state
     after: Table[int]
