@@ -30,10 +30,14 @@ from linkwork.model.joints.table import JointTable
 from linkwork.model.pose import Array, Orientation, Pose, Vector, copied
 from linkwork.model.reports import Event
 from linkwork.model.settings import JOINT_SOLVERS, Precise, Realtime, RunSettings
+from linkwork.model.signals.table import Inputs, SignalTable
 from linkwork.model.stepping import During, Stepper
 
 if TYPE_CHECKING:
+    from linkwork.model.forces.laws import Law
     from linkwork.model.results import Result
+    from linkwork.model.signals.measures import Driver, Measure, Output
+    from linkwork.model.signals.sensors import Sensor
 
 J = TypeVar("J", bound=Joint)
 F = TypeVar("F", bound=Elastic | Load)
@@ -58,12 +62,14 @@ class World:
         "_forces",
         "_joints",
         "_settings",
+        "_signals",
         "_solver",
         "_stepper",
     )
 
-    # The readers and writers of files lie above the model, so the package hands them down.
+    # Files and checks lie above the model, so the package hands them down.
     _formats: ClassVar[Callable[[], Any]]
+    _analysis: ClassVar[Callable[[], Any]]
 
     def __init__(
         self,
@@ -78,7 +84,8 @@ class World:
         self._colliders = ColliderTable(self._engine)
         self._bodies = BodyTable(self)
         self._joints = JointTable(self._engine)
-        self._forces: Registry[Elastic | Load] = Registry("force")
+        self._forces: Registry[Elastic | Load | Law] = Registry("force")
+        self._signals = SignalTable(self._engine)
         self._settings = RunSettings()
         self._events: Sequence[Event] = ()
         self.gravity, self.solver, self.joint_defaults = gravity, solver, joint_defaults
@@ -134,9 +141,34 @@ class World:
         return self._joints.named
 
     @property
-    def forces(self) -> Mapping[str, Elastic | Load]:
+    def forces(self) -> Mapping[str, Elastic | Load | Law]:
         """By name, in the order in which they were added."""
         return self._forces
+
+    @property
+    def inputs(self) -> Inputs:
+        """The numbers that a model file's formulas take from outside. Assign one by its name."""
+        return self._signals.inputs
+
+    @property
+    def measures(self) -> Mapping[str, Measure]:
+        """Those of its model files, by name. Each has a `value`."""
+        return self._signals.measures
+
+    @property
+    def drivers(self) -> Mapping[str, Driver]:
+        """Those of its model files, by name. Each has a `measure` and a `force`."""
+        return self._signals.drivers
+
+    @property
+    def sensors(self) -> Mapping[str, Sensor]:
+        """Those of its model files, by name."""
+        return self._signals.sensors
+
+    @property
+    def outputs(self) -> Mapping[str, Output]:
+        """Those of its model files, by name. Each has a `value`."""
+        return self._signals.outputs
 
     @property
     def articulations(self) -> Mapping[str, Articulation]:
@@ -358,6 +390,15 @@ class World:
     def redundant_joints(self) -> list[Joint]:
         """The joints that take part in such a repetition. Their reactions are not unique."""
         return self._joints.redundant()
+
+    def check(self, result: Result | None = None) -> Any:
+        """Look the model over, and give `Findings`: a list of `Finding`s. It changes nothing.
+
+        They tell of its freedoms, its redundant joints and likely slips. With a run's `result`,
+        they also hold that against the `checks` of the model's file.
+        """
+        self._stepper.check_idle()
+        return World._analysis().check(self, result)
 
     def raycast(
         self,
