@@ -32,6 +32,7 @@ from linkwork.kernels.records.island import NO_BLOCK, OPEN, Block, Chart, Group,
 # Times mass * arm^2, so that point masses and slender rods can be turned. Around a loop the
 # regularisation must stay small beside the inverse of this.
 INERTIA_FLOOR, LOOP_INERTIA_FLOOR = 1e-9, 1e-6
+DIGITS = 1e-14  # a light body's floor rises, lest its inverse drown a heavy one's in rounding
 CENTRED = 1e-9  # of the island's size: a shorter arm is only rounding
 THIN = 1e4  # mass * arm^2 / moment, from which on rounding shows in a single solve
 
@@ -105,8 +106,9 @@ def _shape_nodes(island: Island) -> None:
     island.thin = False
     for node in part(island.nodes, 0, island.dynamic):
         body = bodies[node.body]
+        own = max(floor, min(LOOP_INERTIA_FLOOR, DIGITS * island.mass / body.mass))
         least = (
-            floor * body.mass * (node.arm if node.arm > CENTRED * island.size else island.size) ** 2
+            own * body.mass * (node.arm if node.arm > CENTRED * island.size else island.size) ** 2
         )
         least, moments = max(least, floor * largest(body.moments)), body.moments
         node.inverse_mass = 1.0 / body.mass

@@ -17,6 +17,7 @@ from linkwork.kernels.records.march import Stride
 
 ITERATIONS = 25
 SOLVED = 1e-10  # of the island's speed: the error that the iteration may leave in a velocity
+ROUGH = 1e-3  # and on the way to an equilibrium, which does not depend on it
 FINE = 1e-3  # of the island's tolerance: and so it may what travels this far in a stride
 NOISE = 1e4  # times that, an iteration that gets no further has still done what rounding allows
 STALLED = 0.7  # of the last correction
@@ -50,10 +51,10 @@ def _iterate(stride: Stride, reach: float, span: float) -> float:
             speed = max(speed, largest(variable.velocity) * variable.scale)
         for variable in stride.variables:
             variable.acceleration = variable.passing
-        allowed = SOLVED * speed + FINE * island.tolerance / stride.h
+        allowed = (ROUGH if stride.resting else SOLVED) * speed + FINE * island.tolerance / stride.h
         ratio = change / last
         if ratio > STALLED and count > 1:
-            return 1.0 if change <= NOISE * allowed else -1.0
+            return 1.0 if change <= NOISE * allowed and not stride.resting else -1.0
         contraction = ratio if change > allowed else contraction
         if change * (min(1.0, 2.0 * ratio) if count > 0 else 1.0) <= allowed:
             return contraction

@@ -12,7 +12,13 @@ from linkwork.kernels.precise.additive import additive_stride
 from linkwork.kernels.precise.alpha import alpha_stride, euler_stride
 from linkwork.kernels.precise.dynamics import choose_tracking, find_accelerations
 from linkwork.kernels.precise.project import close_positions, close_velocities, place
-from linkwork.kernels.precise.switches import first_switch, follow_motions, is_relentless, is_struck, note_stops
+from linkwork.kernels.precise.switches import (
+    first_switch,
+    follow_motions,
+    is_relentless,
+    is_struck,
+    note_stops,
+)
 from linkwork.kernels.precise.variables import of_bodies, store_lags, take_state
 from linkwork.kernels.realtime.harden import harden
 from linkwork.kernels.realtime.store import store_state
@@ -23,7 +29,11 @@ from linkwork.kernels.trees.kinematics import move
 
 ASSEMBLY_ITERATIONS = 200
 SAG, UNEVEN = 1e-2, Vec3(0.6180339887, 0.5497004779, 0.5620357598)  # of the island's size
-MOST_STRAINED, TAUT_FALL = 32, 0.05  # strides, and twice the sizes that a body falls meanwhile
+STRAIN, MOST_STRAINED = (
+    8,
+    256,
+)  # a strained stride counts for this many others, as it comes and goes
+TAUT_FALL = 0.05  # twice the sizes that a body would have fallen meanwhile
 TURN = 1.0  # rad in a stride: it is planned for this at most, and given up at half as much again
 SAFETY, MOST_GROWTH, LEAST_GROWTH = 0.85, 5.0, 0.1
 EASY = 0.15  # an iteration that contracts by this much would also converge on twice the stride
@@ -58,7 +68,7 @@ def _is_taut(stride: Stride) -> bool:
     """Whether the load has rested on all but redundant rows for longer than passing a singular
     pose takes. The forces are then set by rounding, and would be infinite without."""
     island, pace = stride.island, stride.island.pace
-    strides = max(0, pace.strained + (1 if island.straining else -1))
+    strides = max(0, pace.strained + (STRAIN if island.straining else -1))
     time = pace.held + stride.h if strides > 0 else 0.0
     _set_strain(island, strides, time)
     pull = largest(island.world.gravity)
@@ -138,7 +148,9 @@ def _integrate(stride: Stride, settled: bool) -> bool:
     choose_tracking(stride)
     if method.tolerance == 0.0:
         memory = 0.0 if settled or world.last_stride == 0.0 else stride.h / world.last_stride
-        contraction = euler_stride(stride) if stride.resting else alpha_stride(stride, min(1.0, memory))
+        contraction = (
+            euler_stride(stride) if stride.resting else alpha_stride(stride, min(1.0, memory))
+        )
         follow_motions(stride)
         stride.growth = 0.5 if contraction < 0.0 else 2.0 if contraction < EASY else 1.0
         return contraction >= 0.0
