@@ -67,7 +67,6 @@ CASES = [
     ("step: 0.002", "step: 0", 45, "step must be a finite number > 0"),
     (SOLVER, "type: precise, tolerance: 5", 45, "tolerance must be from"),
     (SOLVER, "type: realtime, substeps: 1.5", 45, "must be a whole number"),
-    (SOLVER, "type: HHT, statics: true", 45, "statics is not supported"),
     (SOLVER, "type: HHT, adaptive: true, eps: 0", 45, "eps must be from"),
     (SOLVER, "type: HHT, alpha: 0.5", 45, "alpha must be"),
     ("model: gate", "road: {}", 2, "'road' are not supported"),

@@ -5,14 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from linkwork.errors import ModelError
 from linkwork.formats.loaded import Loaded
 from linkwork.formats.yaml import contents, joints, references, schema, signals, solvers
 from linkwork.formats.yaml.contents import Builder
 from linkwork.formats.yaml.document import Document
 from linkwork.formats.yaml.keywords import FORMAT_VERSION
 from linkwork.formats.yaml.scope import Scope
-from linkwork.formats.yaml.values import dotted, unsupported, validated
+from linkwork.formats.yaml.values import dotted, validated
 from linkwork.kernels.algebra.vectors import ZERO
 from linkwork.model import checks
 from linkwork.model.pose import Pose, checked_frame
@@ -33,6 +32,8 @@ def load(
         body["lenient"] = True
     world = _empty_world(document, model)
     Builder(world, document).build(model)
+    if model.get("solver", {}).get("statics"):
+        world.solve_statics()
     return world
 
 
@@ -138,8 +139,6 @@ def _empty_world(document: Document, model: Mapping[str, Any]) -> World:
     with document.blame("solver"):
         run = solvers.run_times(solver)
         world.solver = solvers.make_solver(solver)
-        if solver.get("statics"):
-            raise ModelError(unsupported("solver: statics is"))
     checked = references.checked(model.get("checks", {}), document)
     world._settings = RunSettings(
         model["model"], ignored=(), checks=checked, unused=model["unused"], **run
