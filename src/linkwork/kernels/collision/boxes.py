@@ -7,7 +7,7 @@ from linkwork.kernels.collision.bounds import turned_half
 from linkwork.kernels.collision.convex import meet_convex, spread
 from linkwork.kernels.collision.patches import begin, clearance, clip
 from linkwork.kernels.collision.simple import nearest_on_segments
-from linkwork.kernels.collision.solids import row_of, signs, trace
+from linkwork.kernels.collision.solids import largest_at, row_of, signs, trace
 from linkwork.kernels.jit.declare import inline, kernel
 from linkwork.kernels.records.meeting import Gap, Meeting, Solid
 from linkwork.kernels.records.shape import Carrier
@@ -15,11 +15,6 @@ from linkwork.kernels.records.shape import Carrier
 PREFERRED = 1e-3  # of the girth: by how much a pair of edges has to beat the faces
 STEADY = 1e-6  # and by how much the second box's face has to beat the first's
 SKEW = 1e-6  # the least sine between two edges that gives an axis
-
-
-@inline
-def _best(gaps: Vec3) -> int:
-    return 2 if gaps.z >= max(gaps.x, gaps.y) else 0 if gaps.x >= gaps.y else 1
 
 
 @inline
@@ -47,7 +42,7 @@ def meet_boxes(meeting: Meeting) -> None:
     from_a, from_b = a.axes @ between, b.axes @ between
     gaps_a = abs(from_a) - a.half - turned_half(b.half, seen)
     gaps_b = abs(from_b) - b.half - turned_half(a.half, transpose(seen))
-    i, j = _best(gaps_a), _best(gaps_b)
+    i, j = largest_at(gaps_a), largest_at(gaps_b)
     on_first = gaps_a[i] + STEADY * meeting.girth >= gaps_b[j]
     distance = gaps_a[i] if on_first else gaps_b[j]
     normal = row_of(a.axes, i) if on_first else row_of(b.axes, j)

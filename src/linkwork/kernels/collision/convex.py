@@ -1,12 +1,22 @@
 """Any two convex solids: find the normal, and clip the faces that look at each other along it."""
 
+import math
+
 from linkwork.kernels.algebra.vectors import Vec3, dot
-from linkwork.kernels.collision.patches import add, begin, clip, clip_edges, core_clearance
-from linkwork.kernels.collision.solids import support, trace
+from linkwork.kernels.collision.patches import (
+    add,
+    begin,
+    clearance,
+    clip,
+    clip_edges,
+    core_clearance,
+)
+from linkwork.kernels.collision.solids import largest_at, row_of, support, trace
 from linkwork.kernels.jit.declare import inline, kernel, run
-from linkwork.kernels.records.meeting import Gap, Meeting, Outline, Touch
+from linkwork.kernels.records.meeting import Gap, Meeting, Outline, Solid, Touch
 from linkwork.kernels.records.shape import Carrier, ShapeKind
 
+SHALLOW = 1e-4  # of the girth: up to this depth along a face's normal, no better one is sought
 ALIKE = 1e-5  # of the girth: a face's normal is taken if it separates nearly as well as the best
 ALIGNED = 0.9999  # the cosine from which on that is tried
 STEEP = 0.3  # the cosine below which a face is too steep to clip to
@@ -46,6 +56,34 @@ def spread(meeting: Meeting, gap: Gap) -> None:
     if patch.nearest + meeting.first.radius + meeting.second.radius > gap.distance + slack:
         short = gap.distance - dot(gap.normal, gap.touch.second - gap.touch.first)
         add(meeting, Touch(gap.touch.first, gap.touch.second + gap.normal * short))
+
+
+@inline
+def _flat_side(solid: Solid, point: Vec3) -> Vec3:
+    """The normal of the cylinder's cap, or of the box's face, that a point is farthest beyond."""
+    local = solid.axes @ (point - solid.position)
+    axis = largest_at(abs(local) - solid.half) if solid.kind == ShapeKind.BOX else 2
+    return row_of(solid.axes, axis) * math.copysign(1.0, local[axis])
+
+
+@kernel
+def meet_flat_side(meeting: Meeting) -> bool:
+    """Try the likeliest face of a box or a cylinder. Gives whether that settles it."""
+    a, b, patch = meeting.first, meeting.second, meeting.patch
+    on_first = a.kind == ShapeKind.BOX or b.kind == ShapeKind.HULL
+    if on_first and a.kind != ShapeKind.BOX and a.kind != ShapeKind.CYLINDER:
+        return False
+    normal = _flat_side(a, b.position) if on_first else -_flat_side(b, a.position)
+    apart = distance_along(meeting, normal) - a.radius
+    begin(patch, normal, Carrier.FIRST if on_first else Carrier.SECOND)
+    if apart > clearance(meeting, normal):
+        return True
+    if apart < -SHALLOW * meeting.girth:
+        return False
+    trace(a, normal, meeting.first_outline)
+    trace(b, -normal, meeting.second_outline)
+    clip(meeting, on_first)
+    return patch.nearest <= apart + ALIKE * meeting.girth
 
 
 @kernel

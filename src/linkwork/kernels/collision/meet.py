@@ -5,7 +5,7 @@ import math
 from linkwork.kernels.algebra.vectors import ZERO, Vec3, dot, norm, transpose
 from linkwork.kernels.collision.bounds import around, next_leaf, turned_half
 from linkwork.kernels.collision.boxes import meet_boxes
-from linkwork.kernels.collision.convex import meet_convex
+from linkwork.kernels.collision.convex import meet_convex, meet_flat_side
 from linkwork.kernels.collision.patches import add, begin, thin
 from linkwork.kernels.collision.simple import (
     meet_capsule_on_box,
@@ -36,7 +36,7 @@ def _meet_here(meeting: Meeting) -> None:
         meet_sphere(meeting)
     elif a == ShapeKind.BOX and b == ShapeKind.BOX:
         meet_boxes(meeting)
-    elif not (b == ShapeKind.BOX and meet_capsule_on_box(meeting)):
+    elif not (b == ShapeKind.BOX and meet_capsule_on_box(meeting)) and not meet_flat_side(meeting):
         meet_convex(meeting)
 
 

@@ -1,6 +1,7 @@
 """The stage that shapes a tree of boxes, by halving its leaves along their longest spread."""
 
 from linkwork.kernels.collision.bounds import joined, refit
+from linkwork.kernels.collision.solids import largest_at
 from linkwork.kernels.jit.declare import Table, inline, kernel, part
 from linkwork.kernels.records.collision import Leaf, Planting
 from linkwork.kernels.records.shape import Bounds
@@ -11,8 +12,7 @@ def _longest_axis(leaves: Table[Leaf]) -> int:
     bounds = Bounds(leaves[0].centre, leaves[0].centre)
     for leaf in leaves:
         bounds = joined(bounds, Bounds(leaf.centre, leaf.centre))
-    size = bounds.upper - bounds.lower
-    return 0 if size.x >= max(size.y, size.z) else 1 if size.y >= size.z else 2
+    return largest_at(bounds.upper - bounds.lower)
 
 
 @inline

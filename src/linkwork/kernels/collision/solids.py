@@ -32,9 +32,13 @@ def signs(v: Vec3) -> Vec3:
 
 
 @inline
+def largest_at(v: Vec3) -> int:
+    return 2 if v.z >= max(v.x, v.y) else 0 if v.x >= v.y else 1
+
+
+@inline
 def main_axis(v: Vec3) -> int:
-    a = abs(v)
-    return 2 if a.z >= max(a.x, a.y) else 0 if a.x >= a.y else 1
+    return largest_at(abs(v))
 
 
 @inline
@@ -176,6 +180,6 @@ def nearest_in_box(point: Vec3, half: Vec3) -> tuple[Vec3, Vec3]:
     outside = (beyond + abs(beyond)) * 0.5 * signs(point)
     if dot(outside, outside) > 0.0:
         return point - outside, unit(outside)
-    axis = 2 if beyond.z >= max(beyond.x, beyond.y) else 0 if beyond.x >= beyond.y else 1
+    axis = largest_at(beyond)
     normal = basis(axis) * signs(point)
     return point - normal * beyond[axis], normal
