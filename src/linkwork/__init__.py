@@ -136,4 +136,5 @@ def load(path: str | _os.PathLike[str], **options: _typing.Any) -> World:
 
 
 World._formats = _formats
+World._view = lambda name: _importlib.import_module(f"linkwork.view.{name}")
 World._analysis = lambda: _importlib.import_module("linkwork.analysis")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from linkwork.cli import check, compile, run, schema
+from linkwork.cli import check, compile, examples, plot, run, schema
 from linkwork.cli.terminal import complain
 from linkwork.errors import LinkworkError, ModelError
 
@@ -20,6 +20,8 @@ app = typer.Typer(
 )
 app.command("run")(run.run)
 app.command("check")(check.check)
+app.command("plot")(plot.plot)
+app.command("examples")(examples.examples)
 app.command("schema")(schema.schema)
 app.command("compile")(compile.compile_kernels)
 

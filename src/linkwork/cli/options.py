@@ -1,5 +1,7 @@
 """The arguments by which a verb loads a model and times its run."""
 
+import os
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -78,4 +80,24 @@ def check_end_time(world: World, model: Path) -> None:
         raise ModelError(
             f"{model} starts at t = {world.time:g} s, and so cannot end at {end_time:g} s. "
             "Give a later --end-time."
+        )
+
+
+def check_writable(output: Path, model: Path, option: str = "-o", role: str = "the model") -> None:
+    """Refuse now what would otherwise lose the run."""
+    reason = None
+    try:
+        if output.is_dir():
+            reason = "it is a folder"
+        elif output.exists() and output.samefile(model):
+            reason = f"it is {role}"
+        elif output.exists() and not os.access(output, os.W_OK):
+            reason = "it is read-only"
+        elif output.is_file() or not output.exists():
+            tempfile.TemporaryFile(dir=os.path.dirname(os.path.realpath(output))).close()
+    except OSError as error:
+        reason = error.strerror
+    if reason:
+        raise ModelError(
+            f"Cannot write {str(output)!r}: {reason}. Choose another file with {option}."
         )

@@ -1,8 +1,6 @@
 """`linkwork run`."""
 
-import os
 import re
-import tempfile
 import time
 from pathlib import Path
 from typing import Annotated
@@ -13,7 +11,7 @@ from linkwork.cli import options
 from linkwork.cli.running import noting_warnings, play
 from linkwork.cli.summary import Summary
 from linkwork.cli.terminal import say
-from linkwork.errors import LinkworkError, ModelError
+from linkwork.errors import LinkworkError
 from linkwork.model.results import Result
 from linkwork.model.results.writing import whole_file, write_header, write_rows
 from linkwork.model.world import World
@@ -44,7 +42,7 @@ def run(
         options.check_end_time(world, model)
         name = world._settings.name or model.stem
         output = output or Path(re.sub(r"[^\w .+-]|^[. -]", "_", name)[:100] + ".csv")
-        _check_writable(output, model)
+        options.check_writable(output, model)
         summary, started = Summary(world), time.perf_counter()
         failure = _stream(world, output, summary)
         seconds = time.perf_counter() - started
@@ -55,24 +53,6 @@ def run(
         say(f"  {label:<18}{text}")
     if failure is not None:
         raise failure
-
-
-def _check_writable(output: Path, model: Path) -> None:
-    """Refuse now what would otherwise lose the run."""
-    reason = None
-    try:
-        if output.is_dir():
-            reason = "it is a folder"
-        elif output.exists() and output.samefile(model):
-            reason = "it is the model"
-        elif output.exists() and not os.access(output, os.W_OK):
-            reason = "it is read-only"
-        elif output.is_file() or not output.exists():
-            tempfile.TemporaryFile(dir=os.path.dirname(os.path.realpath(output))).close()
-    except OSError as error:
-        reason = error.strerror
-    if reason:
-        raise ModelError(f"Cannot write {str(output)!r}: {reason}. Choose another file with -o.")
 
 
 def _stream(world: World, output: Path, summary: Summary) -> LinkworkError | None:

@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, TextIO
 
+from linkwork.model.checks import printable
+
 BAR_DELAY = 0.3  # [s]; a run that is over sooner is not slowed by drawing one
 
 
 def _write(stream: TextIO, text: str) -> None:
-    plain = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
     encoding = stream.encoding or "utf-8"
-    print(plain.encode(encoding, "backslashreplace").decode(encoding), file=stream)
+    print(printable(text).encode(encoding, "backslashreplace").decode(encoding), file=stream)
 
 
 def say(line: str) -> None:

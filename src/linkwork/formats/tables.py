@@ -20,22 +20,43 @@ Row = tuple[int, list[str]]  # a line's number, and its cells
 def read_columns(path: Path, columns: Sequence[int | str], skipped: int = 0) -> list[list[float]]:
     """Each column is given by its heading, or by its place from 0 on.
 
-    After `skipped` lines, the rows before the first one of numbers are headings. Empty rows, and
-    lines that start with # or %, are left out.
+    After `skipped` lines, the rows before the first one of numbers are headings.
     """
-    lines = [
-        (number, line)
-        for number, line in enumerate(read_text(path).split("\n"), 1)
-        if number > skipped and line.strip(" \t;,|\xa0") and line.lstrip()[0] not in "#%"
-    ]
-    separator = _separator([line for _, line in lines[:_SAMPLE]])
-    rows = _rows(path, lines, separator)
-    head = list(islice(rows, _SAMPLE))
-    start = next((i for i, (_, cells) in enumerate(head) if _is_data(cells)), None)
-    if start is None:
-        raise refusal(path, None, "there are no rows of numbers. Give a table with a row a line.")
-    places = [_place(path, column, head[:start]) for column in columns]
-    return _numbers(path, chain(head[start:], rows), places, len(head[start][1]))
+    table = Table(path, read_text(path).split("\n"), skipped)
+    return table.numbers([_place(path, column, table.headings) for column in columns])
+
+
+class Table:
+    """Headings, then rows of numbers. Empty rows, and lines that start with # or %, are left out.
+
+    The headings reach at least to the first row that has a cell like `key`.
+    """
+
+    def __init__(
+        self, path: Path, lines: Iterable[str], skipped: int = 0, key: re.Pattern[str] | None = None
+    ) -> None:
+        kept = (
+            (number, line)
+            for number, line in enumerate(lines, 1)
+            if number > skipped and line.strip(' \t;,|\xa0"') and line.lstrip()[:1] not in "#%"
+        )
+        sample = list(islice(kept, _SAMPLE))
+        rows = _rows(path, chain(sample, kept), _separator([line for _, line in sample]))
+        head = list(islice(rows, _SAMPLE))
+        keyed = (
+            i + 1 for i, (_, cells) in enumerate(head) if key and any(map(key.fullmatch, cells))
+        )
+        start = next((i for i in range(next(keyed, 0), len(head)) if _is_data(head[i][1])), None)
+        if start is None:
+            raise refusal(
+                path, None, "there are no rows of numbers. Give a table with a row a line."
+            )
+        self.headings, self.width = head[:start], len(head[start][1])
+        self._path, self._rows = path, chain(head[start:], rows)
+
+    def numbers(self, places: Sequence[int], *, gaps: bool = False) -> list[list[float]]:
+        """The columns at these places. With `gaps`, a cell may be empty, NaN or infinite."""
+        return _numbers(self._path, self._rows, places, self.width, gaps)
 
 
 def _separator(lines: Sequence[str]) -> str | None:
@@ -87,7 +108,7 @@ def _place(path: Path, column: int | str, headings: Sequence[Row]) -> int:
 
 
 def _numbers(
-    path: Path, rows: Iterable[Row], places: Sequence[int], width: int
+    path: Path, rows: Iterable[Row], places: Sequence[int], width: int, gaps: bool
 ) -> list[list[float]]:
     found: list[list[float]] = [[] for _ in places]
     doubtful, decimal_commas = None, False
@@ -104,8 +125,8 @@ def _numbers(
                 "write decimals with a point.",
             )
         for column, place in zip(found, places, strict=True):
-            number = _number(cell := cells[place])
-            if number is None or not math.isfinite(number):
+            number = _number(cell := cells[place] or "nan" * gaps)
+            if number is None or not (gaps or math.isfinite(number)):
                 reason = "Leave out units, and marks between thousands."
                 raise refusal(path, line, f"{cell[:40]!r} is not a finite number. {reason}")
             column.append(number)

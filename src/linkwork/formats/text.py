@@ -1,11 +1,15 @@
 """Reads a model file as text, in whichever encoding an editor saved it."""
 
 import codecs
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from linkwork.errors import ModelError
 
 MOST_BYTES = 64 * 2**20
+_START = 2**22  # bytes
 
 # UTF-32 comes first because its little-endian mark begins with that of UTF-16.
 _MARKS = (
@@ -26,14 +30,34 @@ def refusal(path: Path, line: int | None, message: str) -> FileError:
     return FileError(f"{path}: {message}" if line is None else f"{path}:{line}: {message}")
 
 
-def read_text(path: Path) -> str:
-    """The text of a file, with `\\n` for every line end."""
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
     try:
-        with path.open("rb") as file:
-            data = file.read(MOST_BYTES + 1)
+        yield
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise refusal(path, None, f"the file cannot be read: {reason}.") from None
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    """The lines of a file of any size, one at a time. Its start decides its encoding."""
+    with _reading(path), open(path, "rb", buffering=_START) as file:
+        start = file.peek(_START)  # type: ignore[attr-defined]
+        for encoding in _encodings(start):
+            with suppress(UnicodeError):
+                codecs.getincrementaldecoder(encoding)().decode(start)
+                break
+        text = io.TextIOWrapper(file, encoding, errors="replace")
+        while line := text.readline(MOST_BYTES):
+            if len(line) == MOST_BYTES:
+                raise ValueError(f"a line may hold at most {MOST_BYTES >> 20} MB")
+            yield line.rstrip("\n")
+
+
+def read_text(path: Path) -> str:
+    """The text of a file, with `\\n` for every line end."""
+    with _reading(path), path.open("rb") as file:
+        data = file.read(MOST_BYTES + 1)
     if len(data) > MOST_BYTES:
         raise refusal(path, None, f"a model file may hold at most {MOST_BYTES >> 20} MB.")
     for encoding in _encodings(data):

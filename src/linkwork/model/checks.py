@@ -44,6 +44,13 @@ def listing(names: Iterable[object]) -> str:
     return ", ".join(quoted[:MOST_LISTED]) + more
 
 
+def printable(text: str) -> str:
+    """With its control codes spelt out, as in a Python string."""
+    if text.isprintable():
+        return text
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
 def suggestion(word: object, known: Iterable[str]) -> str:
     """A sentence that offers the nearest of the known names, or lists them."""
     from difflib import get_close_matches

@@ -69,6 +69,7 @@ class World:
 
     # Files and checks lie above the model, so the package hands them down.
     _formats: ClassVar[Callable[[], Any]]
+    _view: ClassVar[Callable[[str], Any]]  # likewise, a module of the viewer
     _analysis: ClassVar[Callable[[], Any]]
 
     def __init__(

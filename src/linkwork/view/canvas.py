@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from linkwork.model.pose import Array
-from linkwork.view.drawing import poses, solids
+from linkwork.view.drawing import poses
 from linkwork.view.drawing.cast import Moment
 from linkwork.view.drawing.outfit import Batch, Style
 from linkwork.view.drawing.parts import Layer
@@ -52,7 +52,10 @@ class Canvas:
         crossing = centre - centre % (5 * artist.square)
         normal, height = artist.up, artist.floor
         if artist.flat:
-            normal, height = poses.AXES[2], float(artist.framing.lower[2])
+            normal, height = (
+                poses.AXES[2],
+                float(artist.framing.points[:, 2].min()) - 4 * artist.framing.gauge,
+            )
         scene.add_grid(
             "/grid",
             width=12 * SIZE,
@@ -68,23 +71,26 @@ class Canvas:
             position=self._scene_point(crossing + normal * (height - crossing @ normal)),
         )
         scene.configure_default_lights(cast_shadow=not artist.flat)
-        scene.configure_environment_map("city", environment_intensity=0.7)
+        # An environment map would take seconds to prepare on a computer with no graphics card.
+        scene.configure_environment_map(None)
+        scene.add_light_ambient("/light/ambient", intensity=1.3)
+        scene.add_light_directional("/light/front", intensity=1.3, position=(1.0, -3.0, 1.5))
 
     def _aim_camera(self) -> None:
-        """From a little above and to the right of the model's broad side, as near as shows it all."""
+        """From above and to the right of the model's broad side, as near as shows it all."""
         framing, camera = self.artist.framing, self._server.initial_camera
-        corners = self._scene_point(
-            framing.centre + solids.CUBE.corners * (framing.upper - framing.lower)
-        )
-        width, depth, _ = np.ptp(corners, axis=0)
+        points = self._scene_point(framing.points)
+        width, depth, _ = np.ptp(points, axis=0)
         heading, tilt = math.radians(-62 if width >= 0.6 * depth else -28), math.radians(18)
         field = _FIELD
         if self.artist.flat:
             heading, tilt, field = -math.pi / 2, 0.0, _FIELD / 2
         right = np.array((-math.sin(heading), math.cos(heading), 0.0))
         back = math.cos(tilt) * np.cross(right, poses.AXES[2]) + math.sin(tilt) * poses.AXES[2]
-        reach = np.maximum(np.abs(corners @ right) / _SHAPE, np.abs(corners @ np.cross(back, right)))
-        distance = (1.1 * reach / math.tan(field / 2) + corners @ back).max()
+        reach = np.maximum(np.abs(points @ right) / _SHAPE, np.abs(points @ np.cross(back, right)))
+        distance = (
+            1.12 * (reach + 3 * framing.gauge * self._zoom) / math.tan(field / 2) + points @ back
+        ).max()
         camera.look_at, camera.position, camera.fov = (0.0, 0.0, 0.0), distance * back, field
 
     def show(self, moment: Moment, hidden: Collection[Layer] = ()) -> None:
@@ -97,7 +103,7 @@ class Canvas:
                 handle.visible = style in picture and style.layer not in hidden
 
     def _put(self, style: Style, batch: Batch) -> None:
-        """A batch is padded to the size that its node has, so that the mesh is seldom sent again."""
+        """A batch is padded to the size of its node, so that the mesh is seldom sent again."""
         handle, rows = self._handles.get(style), len(batch.poses)
         room = len(handle.batched_positions) if handle else rows
         if outgrown := rows > room:

@@ -21,7 +21,7 @@ _REACTION = tuple(f"reaction.{part}_{axis}" for part in ("force", "torque") for 
 def inline(result: Result) -> str:
     caption, shown = repr(result).strip("<>"), ""
     frames = moments(result)
-    if frames and server.available():
+    if result._world and frames and server.available():
         source = html.escape(page.page(frames, result._world._settings.name or "Result"))
         style = "width:100%;height:460px;border:1px solid #dee2e6"
         shown = f'<iframe srcdoc="{source}" style="{style}"></iframe>'
@@ -46,7 +46,7 @@ def moments(result: Result) -> list[Moment]:
         columns = [result._columns.get(f"{owner}.{each}", -1) for each in quantities]
         if -1 in columns:
             return np.full((len(rows), len(columns)), np.nan)
-        return result._values[np.ix_(rows, columns)]
+        return result._values[rows[:, None], columns]
 
     placed = np.repeat(now.poses[None], len(rows), axis=0)
     moving = [index for index, figure in enumerate(figures) if not figure.static]
@@ -64,6 +64,14 @@ def moments(result: Result) -> list[Moment]:
         elif reactions[:, index].any():
             states[:, index] = State.ACTING
     return [
-        Moment(now.cast, times[row], placed[i], now.parent_frames, states[i], reactions[i], now.contacts[:0])
+        Moment(
+            now.cast,
+            times[row],
+            placed[i],
+            now.parent_frames,
+            states[i],
+            reactions[i],
+            now.contacts[:0],
+        )
         for i, row in enumerate(rows)
     ]

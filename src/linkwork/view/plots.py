@@ -5,6 +5,7 @@ from __future__ import annotations
 import fnmatch
 import io
 import os
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
@@ -33,7 +34,9 @@ def matching(who: str, wanted: Iterable[Any], known: Collection[str]) -> list[st
     for each in wanted:
         for pattern in each if isinstance(each, list | tuple) else [each]:
             if not isinstance(pattern, str):
-                raise checks.refusal(who, "a channel", "a name, or a pattern such as 'rod.R_*'", pattern)
+                raise checks.refusal(
+                    who, "a channel", "a name, or a pattern such as 'rod.R_*'", pattern
+                )
             found = (name for name in known if name != "t" and fnmatch.fnmatchcase(name, pattern))
             if not (names := [pattern] if pattern in known else list(found)):
                 raise unknown_channel(pattern, known)
@@ -61,7 +64,9 @@ def plot(result: Result, wanted: Sequence[Any], path: str | os.PathLike[str] | N
     return save(result, names, result, path)
 
 
-def save(result: Result, names: list[str], known: Collection[str], path: str | os.PathLike[str]) -> Figure:
+def save(
+    result: Result, names: list[str], known: Collection[str], path: str | os.PathLike[str]
+) -> Figure:
     kind, figure = file_format("plot", path), drawn(result, names, known)
     picture = encoded(figure, kind)
     with whole_file(path) as stream:
@@ -96,7 +101,9 @@ def show(result: Result, names: list[str], known: Collection[str]) -> Figure:
     return figure
 
 
-def drawn(result: Result, names: list[str], known: Collection[str], figure: Figure | None = None) -> Figure:
+def drawn(
+    result: Result, names: list[str], known: Collection[str], figure: Figure | None = None
+) -> Figure:
     """`known` are all the channels of the run, which help to tell a unit."""
     from matplotlib.figure import Figure
 
@@ -118,12 +125,16 @@ def _fill(axes: Axes, result: Result, names: list[str], unit: str) -> None:
     """No name is read as markup: `$x$` is no formula, and a leading `_` does not hide a line."""
     times, marker = result["t"], "o" if len(result) == 1 else ""
     lines = [
-        axes.plot(times, result[name], marker=marker, linewidth=1.4, label=name)[0] for name in names
+        axes.plot(times, result[name], marker=marker, linewidth=1.4, label=name)[0]
+        for name in names
     ]
-    shared = os.path.commonprefix([units.split(name)[1] for name in names]).rstrip("._")
+    quantities = {units.split(name)[1] for name in names}
+    if len(quantities) > 1:
+        quantities = {re.sub(r"_[xyz]$", "", quantity) for quantity in quantities}
+    shared = quantities.pop() if len(quantities) == 1 else ""
     axes.set_ylabel(units.label(_short(shared), unit), parse_math=False, usetex=False)
     axes.grid(alpha=0.3)
-    axes.margins(x=0)
+    axes.margins(x=0.01)
     axes.spines[["top", "right"]].set_visible(False)
     named = lines[:MOST_NAMED]
     legend = axes.legend(

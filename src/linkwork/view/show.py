@@ -41,7 +41,9 @@ def view(
         world.restore(before)
 
 
-def serve(runner: Runner, title: str, duration: float | None, port: int | None, browser: bool) -> None:
+def serve(
+    runner: Runner, title: str, duration: float | None, port: int | None, browser: bool
+) -> None:
     """Returns at Ctrl-C."""
     with server.serving(port) as viser, suppress(KeyboardInterrupt):
         viewer = Viewer(viser, runner, duration, title)

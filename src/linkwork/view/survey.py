@@ -59,7 +59,10 @@ class Survey:
         """Those on the ground are read anew, since that is how a path is scripted."""
         frames = self._frames
         for index, tie in enumerate(self._cast.ties):
-            if not tie.parent and ((now := poses.at(*ties[index].parent_frame)) != frames[index]).any():
+            if (
+                not tie.parent
+                and ((now := poses.at(*ties[index].parent_frame)) != frames[index]).any()
+            ):
                 frames = frames.copy() if frames is self._frames else frames
                 frames[index] = now
         return frames

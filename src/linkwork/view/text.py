@@ -2,23 +2,22 @@
 
 import html
 
+from linkwork.model.checks import printable
 from linkwork.view.drawing import colors
 from linkwork.view.drawing.picture import Artist
 
 
 def markup(text: str) -> str:
     """HTML that shows the text."""
-    from linkwork.model.checks import printable
-
     return html.escape(printable(text))
 
 
 def legend(artist: Artist) -> str:
     """HTML that gives the scale of the grid and of the arrows."""
     force, torque = artist.arrow_loads
-    entries = [f"Grid {artist.square:g} m"]
+    entries = [f"One square: {artist.square:g} m"]
     for color, load, unit in ((colors.FORCE, force, "N"), (colors.TORQUE, torque, "N m")):
         if load:
             arrow = f'<b style="color:{colors.css(color)}">&#10230;</b>'
             entries.append(f"{arrow} {load:.3g} {unit}")
-    return " &ensp; ".join(entries) + " a square" * bool(force)
+    return " &ensp; ".join(entries)

@@ -37,7 +37,10 @@ _SCALARS = {
     NUMBER: "theta0 theta1 theta2 theta3 theta_norm",
 }
 _PLAIN = {name: unit for unit, names in _SCALARS.items() for name in names.split()} | {
-    f"{name}_{axis}": unit for unit, names in _VECTORS.items() for name in names.split() for axis in "xyz"
+    f"{name}_{axis}": unit
+    for unit, names in _VECTORS.items()
+    for name in names.split()
+    for axis in "xyz"
 }
 _ALONG = r"(?:[da][xyz]|radial)\.(?:lambda|position|velocity|acceleration|\w+_force)"
 _NAME = re.compile(rf"(.+?)\.({_ALONG}|reaction\.\w+_[xyz]|[^.]+)", re.DOTALL)
@@ -61,7 +64,9 @@ def unit(channel: str, others: Container[str], world: World | None = None) -> st
     if quantity in _PLAIN:
         return _PLAIN[quantity]
     if quantity == "value":
-        return next((_PLAIN[x] for x in ("force_x", "torque_x") if f"{owner}.{x}" in others), UNKNOWN)
+        return next(
+            (_PLAIN[x] for x in ("force_x", "torque_x") if f"{owner}.{x}" in others), UNKNOWN
+        )
     if quantity == "measure":
         return _of_curve(owner, world)
     direction, _, kind = quantity.rpartition(".")
@@ -74,7 +79,9 @@ def unit(channel: str, others: Container[str], world: World | None = None) -> st
     return (_ANGLE if angle else _OFFSET)[kind]
 
 
-def _is_angle(owner: str, direction: str, others: Container[str], world: World | None) -> bool | None:
+def _is_angle(
+    owner: str, direction: str, others: Container[str], world: World | None
+) -> bool | None:
     """A driver's multiplier has no direction."""
     if not direction:
         known = world is not None and owner in world.drivers

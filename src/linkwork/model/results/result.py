@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from linkwork.errors import LinkworkError
 from linkwork.model.pose import Array, frozen
 from linkwork.model.reports import Event
 from linkwork.model.results.channels import unknown_channel
 from linkwork.model.results.writing import write_csv
+from linkwork.model.world import World
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class Result:
@@ -19,11 +23,18 @@ class Result:
     As with a table in pandas, `len` counts the rows, and `in` and iteration go by channel.
     """
 
-    __slots__ = ("_columns", "_events", "_values")
+    __slots__ = ("_columns", "_events", "_values", "_world")
 
-    def __init__(self, channels: Iterable[str], values: Array, events: Iterable[Event]) -> None:
+    def __init__(
+        self,
+        channels: Iterable[str],
+        values: Array,
+        events: Iterable[Event],
+        world: World | None = None,
+    ) -> None:
         self._columns = {name: column for column, name in enumerate(channels)}
         self._values, self._events = values, tuple(events)
+        self._world = world  # for the shapes that a notebook shows, and for some units
 
     @property
     def channels(self) -> list[str]:
@@ -61,6 +72,22 @@ class Result:
         except ImportError:
             raise LinkworkError("to_pandas needs pandas. Run `pip install pandas`.") from None
         return pandas.DataFrame(self._values, columns=self.channels, copy=True)
+
+    def plot(self, *channels: str, path: str | os.PathLike[str] | None = None) -> Figure:
+        """Plot channels over time, with a pair of axes for each unit. Gives matplotlib's figure.
+
+        `channels` are names or patterns, by default all. The figure is shown, or with a `path`
+        written there instead, as PNG, SVG or PDF.
+        """
+        figure: Figure = World._view("plots").plot(self, channels, path)
+        return figure
+
+    def _repr_html_(self) -> str:
+        return str(World._view("notebook").inline(self))
+
+    def __reduce__(self) -> Any:
+        """A copy does without the world."""
+        return Result, (self.channels, self._values, self._events)
 
     def __repr__(self) -> str:
         return f"<Result: {len(self)} rows of {len(self._columns)} channels>"

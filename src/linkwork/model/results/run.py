@@ -51,17 +51,22 @@ def simulate(
     try:
         run.play(step is None and world._settings.step is None and may_glide(world))
     except (SimulationError, KeyboardInterrupt) as error:
-        vars(error)["result"] = Result(chosen, run.recorder.values.copy(), run.events)
+        vars(error)["result"] = Result(chosen, run.recorder.values.copy(), run.events, world)
         raise
-    return Result(chosen, run.recorder.values, run.events)
+    return Result(chosen, run.recorder.values, run.events, world)
+
+
+def step_length(world: World, step: float | None) -> float:
+    """That of a run which is given this `step` [s]."""
+    fixed = world.solver.step if isinstance(world.solver, Precise) else None
+    chosen = _first(step, fixed, world._settings.step, DEFAULT_STEP)
+    return checks.positive("simulate", "step", chosen)
 
 
 def _schedule(
     world: World, duration: float | None, step: float | None, output_step: float | None
 ) -> Schedule:
-    settings = world._settings
-    fixed = world.solver.step if isinstance(world.solver, Precise) else None
-    step = checks.positive("simulate", "step", _first(step, fixed, settings.step, DEFAULT_STEP))
+    settings, step = world._settings, step_length(world, step)
     output_step = _first(output_step, settings.output_step, step)
     if duration is None:
         if settings.end_time is None:

@@ -1,7 +1,7 @@
 """Writes text files whole or not at all."""
 
-import csv
 import os
+import re
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -10,6 +10,12 @@ from typing import TextIO
 
 from linkwork.errors import ModelError
 from linkwork.kernels.jit.layout import Rows
+from linkwork.model.checks import printable
+
+# A spreadsheet runs a cell that starts so. Where it splits at semicolons, one starts after each.
+_FORMULA = r"""(?=['"\s]*[=+\-@])"""
+_UNGUARDED, _GUARDED = (re.compile(f"(^|;){mark}{_FORMULA}") for mark in ("", "'"))
+_PLAIN = re.compile(r"[\w.]+")
 
 
 @contextmanager
@@ -44,7 +50,19 @@ def write_csv(path: str | os.PathLike[str], channels: Sequence[str], rows: Itera
 
 
 def write_header(stream: TextIO, channels: Sequence[str]) -> None:
-    csv.writer(stream, lineterminator="\n").writerow(channels)
+    stream.write(",".join(map(_heading, channels)) + "\n")
+
+
+def _heading(channel: str) -> str:
+    """An apostrophe keeps a name from being a formula."""
+    if _PLAIN.fullmatch(channel):
+        return channel
+    return '"' + _UNGUARDED.sub(r"\1'", printable(channel)).replace('"', '""') + '"'
+
+
+def channel_of(heading: str) -> str:
+    """Without the apostrophes that `write_header` added."""
+    return _GUARDED.sub(r"\1", heading)
 
 
 def write_rows(stream: TextIO, columns: int, rows: Iterable[Rows]) -> None:

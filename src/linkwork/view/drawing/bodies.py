@@ -16,7 +16,7 @@ from linkwork.view.drawing.colors import Color
 from linkwork.view.drawing.parts import Layer, Part, ball, rod
 from linkwork.view.drawing.solids import Solid
 
-GHOST = 0.22  # the opacity of the box that stands for the inertia of a jointed body
+GHOST = 0.12  # the opacity of the box that stands for the inertia of a jointed body
 
 Piece = tuple[Solid, Array, Array]  # with its pose in the shape's frame, and its scale
 

@@ -12,67 +12,67 @@ from linkwork.view.drawing.cast import Moment
 from linkwork.view.drawing.outfit import Outline
 
 ROAMING = 1.5  # how many of its own sizes a model may travel before the camera lets it go
-_SAMPLES = 60
+_SAMPLES = 40
 
 
 class Framing(NamedTuple):
     """Lengths are in m, and vectors in world axes."""
 
-    lower: Array
-    upper: Array
+    points: Array  # that must be in view
+    centre: Array
+    size: float  # the diagonal of the box around them
     gauge: float  # the radius of a hinge's pin
-    force: float  # [N] that the longest arrow stands for; 0 if no force was seen
+    force: float  # [N] that an arrow of one square stands for; 0 if no force was seen
     torque: float  # [N m], likewise
-
-    @property
-    def centre(self) -> Array:
-        return (self.lower + self.upper) / 2
-
-    @property
-    def size(self) -> float:
-        return float(np.linalg.norm(self.upper - self.lower))
 
 
 def framed(outline: Outline, moments: Sequence[Moment]) -> Framing:
     """The outline is that of the first moment's cast."""
     own = [moment for moment in moments if moment.cast is outline.cast]
-    lower, upper = _bounds(outline, own[:: math.ceil(len(own) / _SAMPLES)])
-    size = float(np.linalg.norm(upper - lower))
+    points = _in_view(outline, own[:: math.ceil(len(own) / _SAMPLES)])
+    if not _diagonal(points):
+        points = solids.CUBE.corners + (points[0] if len(points) else 0.0)
+    centre, size = (points.min(axis=0) + points.max(axis=0)) / 2, _diagonal(points)
     spans = np.linalg.norm(outline.boxes[1:, 1] - outline.boxes[1:, 0], axis=1)
     spans = spans[spans > 1e-3 * size]
     gauge = min(0.009 * size, 0.07 * float(np.median(spans)) if len(spans) else size)
-    margin = 4 * gauge
-    return Framing(lower - margin, upper + margin, gauge, *loads(moments, size))
+    return Framing(points, centre, size, gauge, *loads(moments, size))
 
 
-def _bounds(outline: Outline, moments: Sequence[Moment]) -> tuple[Array, Array]:
-    """Around what moves, and around as much of the scenery as is not far larger."""
+def _diagonal(points: Array) -> float:
+    return float(np.linalg.norm(np.ptp(points, axis=0))) if len(points) else 0.0
+
+
+def _in_view(outline: Outline, moments: Sequence[Moment]) -> Array:
+    """Points of what moves, and of as much of the scenery as is not far larger."""
     cast, (least, greatest) = outline.cast, outline.boxes.transpose(1, 0, 2)
     corners = (least + greatest) / 2 + solids.CUBE.corners[:, None] * (greatest - least)
     static = np.array([figure.static for figure in cast.figures])
-    parents = [tie.parent for tie in cast.ties]
-
-    def points(moment: Moment, chosen: Array) -> Array:
-        boxes = [poses.moved(moment.poses[chosen], corner[chosen]) for corner in corners]
-        found = np.vstack((*boxes, poses.moved(moment.poses[parents], moment.parent_frames[:, :3])))
-        return found[np.isfinite(found).all(axis=1)]  # type: ignore[no-any-return]
-
     scenery = static & [bool(parts) for parts in outline.shapes]
-    subject = scenery if static.all() else ~static
-    if not len(first := points(moments[0], subject)):
-        return np.full(3, -0.5), np.full(3, 0.5)
-    path = np.vstack([points(moment, subject) for moment in moments])
-    size = float(np.linalg.norm(np.ptp(first, axis=0)) or np.linalg.norm(np.ptp(path, axis=0)) or 1)
-    # A body that falls onto scenery is followed all the way, however small it is.
-    reach = ROAMING * size * (10 if scenery.any() or any(outline.planes()) else 1)
-    path = path.clip(first.min(axis=0) - reach, first.max(axis=0) + reach)
-    size = max(size, float(np.linalg.norm(np.ptp(path, axis=0))))
-    small = scenery & (np.linalg.norm(greatest - least, axis=1) < 2 * size)
-    near = points(moments[0], small)
-    near = near[np.linalg.norm(near - path.mean(axis=0), axis=1) < 2 * size]
-    taken = np.vstack((path, near))
-    pad = 0.0 if np.ptp(taken, axis=0).any() else size / 2
-    return taken.min(axis=0) - pad, taken.max(axis=0) + pad
+    # Indexed by moment, corner, figure and axis.
+    tracks = np.array([[poses.moved(each.poses, corner) for corner in corners] for each in moments])
+    shown = np.isfinite(tracks).all(axis=(0, 1, 3))
+    subject = tracks[:, :, shown & (scenery if static.all() else ~static)]
+    mounts = poses.moved(
+        moments[0].poses[[tie.parent for tie in cast.ties]], moments[0].parent_frames[:, :3]
+    )
+    first = np.vstack((subject[0].reshape(-1, 3), mounts[np.isfinite(mounts).all(axis=1)]))
+    if not len(first):
+        return first
+    # What falls onto scenery is followed all the way, however small it is.
+    lands = scenery.any() or any(outline.planes())
+    reach = ROAMING * (_diagonal(first) or 1.0) * (10 if lands else 1)
+    near = (subject >= first.min(axis=0) - reach) & (subject <= first.max(axis=0) + reach)
+    staying = near.all(axis=(0, 1, 3))
+    path = np.vstack(
+        (
+            first,
+            subject[:, :, staying].reshape(-1, 3) if staying.any() else subject[near.all(axis=3)],
+        )
+    )
+    props = tracks[0][:, scenery & shown]
+    close = np.linalg.norm(props - path.mean(axis=0), axis=2).max(axis=0) < 2 * _diagonal(path)
+    return np.vstack((path, props[:, close].reshape(-1, 3)))
 
 
 def loads(moments: Sequence[Moment], size: float) -> tuple[float, float]:

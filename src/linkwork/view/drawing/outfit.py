@@ -58,7 +58,9 @@ class Outline:
             points = corners(self.shapes[index])
         else:
             pose, sides = bodies.inertia_box(figure)
-            points = np.vstack((self.anchors[index], poses.moved(pose, solids.CUBE.corners * sides)))
+            points = np.vstack(
+                (self.anchors[index], poses.moved(pose, solids.CUBE.corners * sides))
+            )
         return points.min(axis=0), points.max(axis=0)
 
     def planes(self) -> Iterator[tuple[int, Plane]]:
@@ -67,7 +69,7 @@ class Outline:
 
 
 class Outfit:
-    """Parts ride on carriers: the figures, then the ties' parent frames, then their child frames."""
+    """Parts ride on carriers: the figures, then the ties' parent frames and child frames."""
 
     def __init__(self, outline: Outline, gauge: float, planes: list[tuple[int, Part]]) -> None:
         self.cast = cast = outline.cast
@@ -110,9 +112,14 @@ def _parts(outline: Outline, gauge: float) -> Iterator[tuple[int, Part]]:
     for index, figure in enumerate(figures):
         parts = outline.shapes[index]
         if index and not parts and not any(isinstance(shape, Plane) for shape in figure.shapes):
-            parts = [*bodies.bare_parts(figure, outline.anchors[index], gauge, outline.colors[index])]
+            parts = [
+                *bodies.bare_parts(figure, outline.anchors[index], gauge, outline.colors[index])
+            ]
         yield from ((index, part) for part in parts)
     for index, tie in enumerate(ties, len(figures)):
         grounded = figures[tie.parent].static and not outline.shapes[tie.parent]
-        yield from ((index, part) for part in joints.parent_parts(tie, gauge, grounded))
-        yield from ((index + len(ties), part) for part in joints.child_parts(tie, gauge))
+        least, greatest = outline.boxes[tie.child]
+        thickness = float((greatest - least).min()) if outline.shapes[tie.child] else 0.0
+        reach = min(max(6 * gauge, thickness), 14 * gauge)
+        yield from ((index, part) for part in joints.parent_parts(tie, gauge, reach, grounded))
+        yield from ((index + len(ties), part) for part in joints.child_parts(tie, gauge, reach))

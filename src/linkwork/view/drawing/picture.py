@@ -49,12 +49,13 @@ class Artist:
             if level and moment.cast.figures[index].static and not self.flat:
                 self._floor = plane
                 return float(pose[:3] @ self.up)
-        lowest = min(self.framing.lower @ self.up, self.framing.upper @ self.up)
-        return float(lowest - self.framing.gauge)
+        return float((self.framing.points @ self.up).min() - 2 * self.framing.gauge)
 
     def _tailor(self, cast: Cast) -> Outfit:
         outline = self._first.get(cast) or Outline(cast, self._wardrobe)
-        planes = [(i, self._slab(plane)) for i, plane in outline.planes() if plane is not self._floor]
+        planes = [
+            (i, self._slab(plane)) for i, plane in outline.planes() if plane is not self._floor
+        ]
         return Outfit(outline, self.framing.gauge, [each for each in planes if each[1].opacity])
 
     def _slab(self, plane: Plane) -> Part:
@@ -125,15 +126,24 @@ class Artist:
         yield Style(layer, solids.ROD), shafts
         for index in range(heads):
             bases = starts + along * (lengths - head * (1 + 0.7 * index))[:, None]
-            yield Style(layer, solids.CONE), _batch(poses.aimed(bases, along), 0.38 * head, head, color)
+            yield (
+                Style(layer, solids.CONE),
+                _batch(poses.aimed(bases, along), 0.38 * head, head, color),
+            )
 
     def _breaks(self, moment: Moment, starts: Array, ends: Array) -> Strokes:
         broken = moment.states == State.BROKEN
-        yield self._balls(Layer.BROKEN, np.vstack((starts[broken], ends[broken])), 2.2, colors.BROKEN)
+        yield self._balls(
+            Layer.BROKEN, np.vstack((starts[broken], ends[broken])), 2.2, colors.BROKEN
+        )
 
-    def _balls(self, layer: Layer, centres: Array, size: float, color: Color) -> tuple[Style, Batch]:
+    def _balls(
+        self, layer: Layer, centres: Array, size: float, color: Color
+    ) -> tuple[Style, Batch]:
         radii = np.full(len(centres), size * self.framing.gauge)
-        return Style(layer, solids.BALL), _batch(poses.aimed(centres, 0 * centres), radii, radii, color)
+        return Style(layer, solids.BALL), _batch(
+            poses.aimed(centres, 0 * centres), radii, radii, color
+        )
 
 
 def _batch(aims: Array, radii: Array, lengths: Array, color: Color) -> Batch:

@@ -44,7 +44,9 @@ def _lathed(*outlines: Any, sweep: float = math.tau) -> Solid:
     grids = []
     for outline in outlines:
         radius, z = np.array(outline, float).T[..., None]
-        grids.append(np.stack((radius * np.cos(angles), radius * np.sin(angles), z + 0 * angles), 2))
+        grids.append(
+            np.stack((radius * np.cos(angles), radius * np.sin(angles), z + 0 * angles), 2)
+        )
     return _sheets(*grids)
 
 

@@ -29,8 +29,8 @@ class Chart:
         self._owners: dict[str, dict[str, str]] = {_WORLD: {"energy": "energy"}}
         self._folder = gui.add_folder("Plot")
         with self._folder:
-            self._owner = gui.add_dropdown("Of", list(self._owners))
-            self._quantity = gui.add_dropdown("Channel", list(self._owners[_WORLD]))
+            self._owner: Any = gui.add_dropdown("Of", list(self._owners))
+            self._quantity: Any = gui.add_dropdown("Channel", list(self._owners[_WORLD]))
         orders.on_change(self._owner, self._choose_owner)
         orders.on_change(self._quantity, self._choose)
         self._plot: Any = None
@@ -64,10 +64,15 @@ class Chart:
             if self._plot:
                 self._plot.remove()
             line = {"label": quantity, "stroke": colors.css(colors.BODIES[0]), "width": 2}
-            axes = [{"label": "t [s]", "size": 30}, {"label": units.label(quantity, unit)}]
+            axes: list[dict[str, Any]] = [
+                {"label": "t [s]", "size": 30},
+                {"label": units.label(quantity, unit)},
+            ]
             options: dict[str, Any] = {
                 "series": ({"label": "t"}, line | {"points": {"show": False}}),
-                "axes": tuple(axis | {"labelSize": 18, "labelFont": "12px sans-serif"} for axis in axes),
+                "axes": tuple(
+                    axis | {"labelSize": 18, "labelFont": "12px sans-serif"} for axis in axes
+                ),
                 "scales": {"x": {"time": False}},
             }
             with self._folder:

@@ -43,9 +43,11 @@ class Panel:
         orders.on_click(self._play, player.toggle)
         orders.on_click(gui.add_button("Reset", color="gray"), player.reset)
         self._tick = _step(10 * player.speed)
-        self._time = gui.add_slider("Time [s]", 0.0, 1.0, self._tick, 0.0, marks=())
+        self._time: Any = gui.add_slider("Time [s]", 0.0, 1.0, self._tick, 0.0, marks=())
         orders.on_change(self._time, player.scrub)
-        speeds = {f"{each:g}\N{MULTIPLICATION SIGN}": each for each in sorted({*SPEEDS, player.speed})}
+        speeds = {
+            f"{each:g}\N{MULTIPLICATION SIGN}": each for each in sorted({*SPEEDS, player.speed})
+        }
         now = next(label for label, speed in speeds.items() if speed == player.speed)
         choice = gui.add_dropdown("Speed", list(speeds), initial_value=now)
         orders.on_change(choice, lambda label: setattr(player, "speed", speeds[label]))
@@ -84,8 +86,12 @@ class Panel:
         gui, artist = self._gui, self._player.artist
         with gui.add_folder("Show", expand_by_default=False):
             for layer in Layer:
-                self._orders.on_change(gui.add_checkbox(layer.value, True), partial(self._show, layer))
-            size = gui.add_slider("Arrow size", -3.0, 3.0, 0.1, 0.0, marks=(), hint="A power of ten")
+                self._orders.on_change(
+                    gui.add_checkbox(layer.value, True), partial(self._show, layer)
+                )
+            size = gui.add_slider(
+                "Arrow size", -3.0, 3.0, 0.1, 0.0, marks=(), hint="A power of ten"
+            )
         self._orders.on_change(size, lambda power: setattr(artist, "magnification", 10.0**power))
 
     def _show(self, layer: Layer, shown: bool) -> None:

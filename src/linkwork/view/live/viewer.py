@@ -24,7 +24,9 @@ PICTURE_EVERY, PANEL_EVERY, IDLE = 1 / 60, 0.1, 0.1  # [s]
 class Viewer:
     """Time passes only while a browser is watching."""
 
-    def __init__(self, server: ViserServer, runner: Runner, duration: float | None, title: str) -> None:
+    def __init__(
+        self, server: ViserServer, runner: Runner, duration: float | None, title: str
+    ) -> None:
         self._server, self._orders = server, Orders()
         self.player = Player(runner, duration)
         self.url = f"http://{server.get_host()}:{server.get_port()}"
@@ -42,7 +44,9 @@ class Viewer:
 
     def open_browser(self) -> None:
         """Only for a person at a screen: a text browser would take over the terminal."""
-        screen = sys.platform in ("win32", "darwin") or {"DISPLAY", "WAYLAND_DISPLAY"} & {*os.environ}
+        screen = sys.platform in ("win32", "darwin") or {"DISPLAY", "WAYLAND_DISPLAY"} & {
+            *os.environ
+        }
         if screen and (sys.stdout.isatty() or "ipykernel" in sys.modules):
             webbrowser.open(self.url)
 
@@ -55,7 +59,9 @@ class Viewer:
         if moving:
             self.player.tick(self._ticked - before)
         if moving or ordered:
-            self._show(ordered or not self.player.playing or self._ticked > self._refreshed + PANEL_EVERY)
+            self._show(
+                ordered or not self.player.playing or self._ticked > self._refreshed + PANEL_EVERY
+            )
 
     def _show(self, with_panel: bool = True) -> None:
         self._canvas.show(self.player.frame.moment, self._panel.hidden)
