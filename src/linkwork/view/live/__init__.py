@@ -1,1 +1,0 @@
-"""The viewer that runs a world while it is watched."""
