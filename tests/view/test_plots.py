@@ -156,6 +156,8 @@ def test_the_command_writes_a_picture_and_lists_channels(result, capsys):
         ("t,x\n0,1\n1,oops\n", ["x"], "in.csv:3: 'oops'"),
         ("t,x\n0,5,1,5\n1,5,2,5\n", ["x"], "write decimals with a point"),
         ("t;x\n0;1,234\n", ["x"], "may mean 1.234 or 1234"),
+        ("t,x\n#REF!,1\n1,2\n2,3\n", ["x"], "in.csv:2: '#REF!'"),
+        ("t,x\n0,1\n,2\n2,3\n", ["x"], "in.csv:3: '' is not a finite number"),
         ("t,x,x\n0,1,2\n", ["x"], "two columns"),
         ("a,x\n0,1\n", ["x"], "no column is headed 't'"),
         ("", ["x"], "no rows of numbers"),

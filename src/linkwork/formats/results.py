@@ -45,5 +45,6 @@ class ResultFile:
                 raise refusal(
                     self._path, self._line, f"two columns are headed {name!r}. Rename one."
                 )
-        columns = self._table.numbers([self.channels[name][0] for name in names], gaps=True)
+        places = [self.channels[name][0] for name in names]
+        columns = self._table.numbers(places, gaps={*places[1:]})
         return Result(names, np.array(columns).T, ())

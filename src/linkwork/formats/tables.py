@@ -3,7 +3,7 @@
 import csv
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from linkwork.model import checks
 
 _SEPARATORS = ("\t", ";", "|", ",")  # the first that the rows have; else blanks
 _SAMPLE = 50  # lines that decide the separator, and hold any headings
+_COMMENT = re.compile(r"\s*(%|#(?![A-Z/0]+[!?]|N/[AV]))")  # but #REF! is a spreadsheet's error
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 Row = tuple[int, list[str]]  # a line's number, and its cells
@@ -38,7 +39,7 @@ class Table:
         kept = (
             (number, line)
             for number, line in enumerate(lines, 1)
-            if number > skipped and line.strip(' \t;,|\xa0"') and line.lstrip()[:1] not in "#%"
+            if number > skipped and line.strip(' \t;,|\xa0"') and not _COMMENT.match(line)
         )
         sample = list(islice(kept, _SAMPLE))
         rows = _rows(path, chain(sample, kept), _separator([line for _, line in sample]))
@@ -46,17 +47,20 @@ class Table:
         keyed = (
             i + 1 for i, (_, cells) in enumerate(head) if key and any(map(key.fullmatch, cells))
         )
-        start = next((i for i in range(next(keyed, 0), len(head)) if _is_data(head[i][1])), None)
+        after = next(keyed, 0)
+        is_data = _has_number if after else _is_data
+        start = next((i for i in range(after, len(head)) if is_data(head[i][1])), None)
         if start is None:
             raise refusal(
                 path, None, "there are no rows of numbers. Give a table with a row a line."
             )
-        self.headings, self.width = head[:start], len(head[start][1])
+        self.headings, self.width = head[:start], _filled(head[start][1])
         self._path, self._rows = path, chain(head[start:], rows)
 
-    def numbers(self, places: Sequence[int], *, gaps: bool = False) -> list[list[float]]:
-        """The columns at these places. With `gaps`, a cell may be empty, NaN or infinite."""
-        return _numbers(self._path, self._rows, places, self.width, gaps)
+    def numbers(self, places: Sequence[int], gaps: Container[int] = ()) -> list[list[float]]:
+        """The columns at these places. At those in `gaps`, a cell may be empty, NaN or infinite."""
+        width = max(self.width, max(places) + 1) if gaps else self.width
+        return _numbers(self._path, self._rows, places, width, gaps)
 
 
 def _separator(lines: Sequence[str]) -> str | None:
@@ -75,9 +79,12 @@ def _rows(path: Path, lines: Iterable[tuple[int, str]], separator: str | None) -
             cells = next(csv.reader([text], delimiter=separator or " ", skipinitialspace=True))
         except csv.Error as error:
             raise refusal(path, number, f"this is not a row of a table: {error}.") from None
-        while cells and not cells[-1].strip():
-            cells.pop()
         yield number, [cell.strip().replace("\N{MINUS SIGN}", "-") for cell in cells]
+
+
+def _filled(cells: Sequence[str]) -> int:
+    """How many there are, without the empty ones at the end."""
+    return next((len(cells) - back for back, cell in enumerate(reversed(cells)) if cell), 0)
 
 
 def _number(cell: str) -> float | None:
@@ -85,6 +92,10 @@ def _number(cell: str) -> float | None:
         return float(cell.replace(",", "."))
     except ValueError:
         return None
+
+
+def _has_number(cells: Sequence[str]) -> bool:
+    return any(_number(cell) is not None for cell in cells)
 
 
 def _is_data(cells: Sequence[str]) -> bool:
@@ -108,25 +119,26 @@ def _place(path: Path, column: int | str, headings: Sequence[Row]) -> int:
 
 
 def _numbers(
-    path: Path, rows: Iterable[Row], places: Sequence[int], width: int, gaps: bool
+    path: Path, rows: Iterable[Row], places: Sequence[int], width: int, gaps: Container[int]
 ) -> list[list[float]]:
     found: list[list[float]] = [[] for _ in places]
     doubtful, decimal_commas = None, False
     for line, cells in rows:
-        if len(cells) <= max(places):
+        filled = _filled(cells)
+        if (len(cells) if gaps else filled) <= max(places):
             raise refusal(
                 path, line, f"this row has no column {max(places)}, counted from 0. Fill it in."
             )
-        if len(cells) > width and all(_number(cell) is not None for cell in cells[width:]):
+        if filled > width and all(_number(cell) is not None for cell in cells[width:filled]):
             raise refusal(
                 path,
                 line,
-                f"this row has {len(cells)} cells, and the first has {width}. Between commas, "
+                f"this row has {filled} cells, and the first has {width}. Between commas, "
                 "write decimals with a point.",
             )
         for column, place in zip(found, places, strict=True):
-            number = _number(cell := cells[place] or "nan" * gaps)
-            if number is None or not (gaps or math.isfinite(number)):
+            number = _number(cell := cells[place] or "nan" * (place in gaps))
+            if number is None or not (place in gaps or math.isfinite(number)):
                 reason = "Leave out units, and marks between thousands."
                 raise refusal(path, line, f"{cell[:40]!r} is not a finite number. {reason}")
             column.append(number)

@@ -37,15 +37,24 @@ def matching(who: str, wanted: Iterable[Any], known: Collection[str]) -> list[st
                 raise checks.refusal(
                     who, "a channel", "a name, or a pattern such as 'rod.R_*'", pattern
                 )
-            found = (name for name in known if name != "t" and fnmatch.fnmatchcase(name, pattern))
-            if not (names := [pattern] if pattern in known else list(found)):
-                raise unknown_channel(pattern, known)
-            chosen |= dict.fromkeys(names)
+            chosen |= dict.fromkeys(_matches(pattern, known))
     if not chosen:
         raise ModelError(f"{who}: name a channel. {checks.suggestion('', list(known)[1:])}")
     if len(chosen) > MOST_LINES:
         raise ModelError(f"{who}: that is {len(chosen):,} channels. Choose at most {MOST_LINES:,}.")
     return list(chosen)
+
+
+def _matches(pattern: str, known: Collection[str]) -> list[str]:
+    """Letter case counts, unless nothing is found then."""
+    if pattern in known:
+        return [pattern]
+    for same in (str, str.casefold):
+        if found := [
+            name for name in known if name != "t" and fnmatch.fnmatchcase(same(name), same(pattern))
+        ]:
+            return found
+    raise unknown_channel(pattern, known)
 
 
 def file_format(who: str, path: Any) -> str:

@@ -1,7 +1,7 @@
 """How a joint looks. It is drawn from its free directions, so a new kind needs nothing here.
 
-Sizes are multiples of a `gauge` [m], the radius of a hinge's pin. Frames and limits have a `reach` [m]
-of their own, so that they stand out of a thick body.
+Sizes are multiples of a `gauge` [m], the radius of a hinge's pin. Frames and limits have a
+`reach` [m] of their own, so that they stand out of a thick body.
 """
 
 import math
