@@ -8,7 +8,7 @@ Only the lag a - f is carried from one stride to the next, so an edit takes effe
 
 import math
 
-from linkwork.kernels.algebra.vectors import largest
+from linkwork.kernels.algebra.vectors import ZERO, largest
 from linkwork.kernels.jit.declare import inline, kernel
 from linkwork.kernels.precise.dynamics import add_impulses, try_state
 from linkwork.kernels.precise.project import go_to
@@ -17,6 +17,7 @@ from linkwork.kernels.records.march import Stride
 
 ITERATIONS = 25
 SOLVED = 1e-10  # of the island's speed: the error that the iteration may leave in a velocity
+ROUGH = 1e-3  # and on the way to an equilibrium, which does not depend on it
 FINE = 1e-3  # of the island's tolerance: and so it may what travels this far in a stride
 NOISE = 1e4  # times that, an iteration that gets no further has still done what rounding allows
 STALLED = 0.7  # of the last correction
@@ -50,10 +51,10 @@ def _iterate(stride: Stride, reach: float, span: float) -> float:
             speed = max(speed, largest(variable.velocity) * variable.scale)
         for variable in stride.variables:
             variable.acceleration = variable.passing
-        allowed = SOLVED * speed + FINE * island.tolerance / stride.h
+        allowed = (ROUGH if stride.resting else SOLVED) * speed + FINE * island.tolerance / stride.h
         ratio = change / last
         if ratio > STALLED and count > 1:
-            return 1.0 if change <= NOISE * allowed else -1.0
+            return 1.0 if change <= NOISE * allowed and not stride.resting else -1.0
         contraction = ratio if change > allowed else contraction
         if change * (min(1.0, 2.0 * ratio) if count > 0 else 1.0) <= allowed:
             return contraction
@@ -89,4 +90,18 @@ def alpha_stride(stride: Stride, memory: float) -> float:
     _follow(stride, reach, span)
     for variable in stride.variables:
         variable.lag += variable.acceleration * (share - 1.0)
+    return contraction
+
+
+@kernel
+def euler_stride(stride: Stride) -> float:
+    """Backward Euler, for finding equilibria: it never overshoots, however long the stride."""
+    h = stride.h
+    for variable in stride.variables:
+        variable.base_shift, variable.base_velocity = variable.velocity * h, variable.velocity
+        variable.accelerations[0] = variable.acceleration
+        variable.acceleration = variable.lag = ZERO
+    go_to(stride, 1.0)
+    contraction = _iterate(stride, h * h, h)
+    _follow(stride, h * h, h)
     return contraction
