@@ -83,7 +83,7 @@ def _rod(mass: float, length: float, radius: float, middle: Pose) -> dict[str, A
         "mass": mass,
         "inertia": (along, across, across) if middle.position[0] else (across, across, along),
         "center_of_mass": middle.position,
-        "shapes": [Capsule(radius, length, pose=middle, collide=False)],
+        "shapes": [Capsule(radius, length, pose=middle)],
     }
 
 
@@ -107,7 +107,7 @@ def robot_arm(
     each = checks.positive("robot_arm", "mass", mass) / joints
     height, rate, radius = 0.11, 4 / 0.3, min(0.04, 0.2 * length)
     with _kit("robot_arm", world, name, pose) as kit:
-        pedestal = Cylinder(2 * radius, height, pose=Pose((0, 0, height / 2)), collide=False)
+        pedestal = Cylinder(2 * radius, height, pose=Pose((0, 0, height / 2)))
         link = kit.root("base", kind="static", mass=2 * each, shapes=[pedestal])
         rod = _rod(each, length, radius, Pose((0.0, 0.0, length / 2)))
         for index in range(joints):
@@ -137,16 +137,16 @@ def quadruped(world: World, *, pose: Pose | None = None, name: str | None = None
     """
     segment, foot, bend, drop = 0.25, 0.039, 0.45, 0.075
     height = drop + 2 * segment * math.cos(bend) + foot
-    limb = Capsule(0.03, segment, pose=Pose((0, 0, -segment / 2)), friction=0.9, collide=False)
-    sole = Sphere(foot, pose=Pose((0, 0, -segment)), friction=1.2, collide=False)
-    shoulder, forward = Sphere(0.04, collide=False), (0.0, -1.0, 0.0)
+    limb = Capsule(0.03, segment, pose=Pose((0, 0, -segment / 2)), friction=0.9)
+    sole = Sphere(foot, pose=Pose((0, 0, -segment)), friction=1.2)
+    shoulder, forward = Sphere(0.04), (0.0, -1.0, 0.0)
     leg = (  # the link and its joint; mass [kg] and shapes; axis, limits, stance, stiffness
         ("shoulder", "abduction", 0.35, [shoulder], _X, (-0.6, 0.6), 0.0, 60.0),
         ("thigh", "hip", 0.6, [limb], forward, (-1.2, 1.2), bend, 70.0),
         ("shin", "knee", 0.4, [limb, sole], forward, (-2.2, -0.05), -2 * bend, 70.0),
     )
     with _kit("quadruped", world, name, pose) as kit:
-        box = Box((0.5, 0.25, 0.15), collide=False)
+        box = Box((0.5, 0.25, 0.15))
         torso = kit.root("torso", (0.0, 0.0, height), mass=8.0, shapes=[box])
         for (end, x), (side, y) in product(
             (("front", 0.2), ("rear", -0.2)), (("left", 0.125), ("right", -0.125))
