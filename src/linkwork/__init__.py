@@ -17,6 +17,7 @@ from linkwork.model.bodies.shapes import (
     Shape,
     Sphere,
 )
+from linkwork.model.collision.contacts import Contact
 from linkwork.model.collision.queries import RayHit
 from linkwork.model.forces.loads import Force, Torque
 from linkwork.model.forces.springs import Bushing, Spring, TorsionSpring
@@ -59,6 +60,7 @@ __all__ = [
     "Capsule",
     "ConeTwist",
     "ConvexHull",
+    "Contact",
     "Coupling",
     "Cylinder",
     "Cylindrical",

@@ -80,7 +80,8 @@ def _redundancy(world: World) -> Line:
 def _events(result: Result) -> Iterator[Line]:
     first_times: dict[str, dict[str, float]] = defaultdict(dict)
     for event in result.events:
-        first_times[event.kind].setdefault(event.joint.name, event.time)
+        name = event.joint.name if event.joint else " and ".join(b.name for b in event.bodies)
+        first_times[event.kind].setdefault(name, event.time)
     for kind, times in first_times.items():
         when = f"{'first ' * (len(times) > 1)}at t = {min(times.values()):g} s"
         yield _EVENTS.get(kind, kind), f"{checks.listing(times)}, {when}"

@@ -68,16 +68,19 @@ class MotionError(SimulationError, ModelError):
 
 
 class Event(NamedTuple):
-    """Something that happened to a joint in the step that ended at `time` [s].
+    """Something that happened in the step that ended at `time` [s].
 
-    `kind` is "break"; "limit", when a direction reaches a stop; "assembled", when a violated
-    joint was closed; or "softened", when a joint that cannot close gives way. `bodies` are its
-    parent and its child.
+    For a joint, `kind` is "break"; "limit", when a direction reaches a stop; "assembled", when a
+    violated joint was closed; or "softened", when a joint that cannot close gives way. `bodies`
+    are its parent and its child.
+
+    Or it is "contact_begin" or "contact_end", when two `bodies` begin or cease to touch. `joint` is
+    then None.
     """
 
     kind: str
     time: float
-    joint: Connection
+    joint: Connection | None
     bodies: tuple[Body, Body]
 
 
@@ -90,10 +93,32 @@ def warn(message: str) -> None:
     warnings.warn(message, LinkworkWarning, stacklevel=level)
 
 
-def deliver(world: World, report: Report, events: list[Event]) -> None:
-    """Append the report's events; then raise its failure, or warn of joints that gave way."""
+def touches(world: World) -> list[Event]:
+    """The contact events of the engine's last call."""
+    at_row = world._bodies.at_row
+    return [
+        Event("contact_begin" if begins else "contact_end", time, None, (a, b))
+        for time, first, second, begins in world._engine.touches()
+        if (a := at_row(first)) and (b := at_row(second))
+    ]
+
+
+def deliver(world: World, report: Report | None, events: list[Event]) -> None:
+    """Append the events of the engine's last call; then raise its failure, or warn of joints that
+    gave way."""
+    start = len(events)
+    events += touches(world)
+    try:
+        if report:
+            _deliver_news(world, report, events)
+    finally:
+        if report and report.earlier:
+            events[start:] = sorted(events[start:], key=lambda event: event.time)
+
+
+def _deliver_news(world: World, report: Report, events: list[Event]) -> None:
     for earlier in report.earlier:
-        deliver(world, earlier, events)
+        _deliver_news(world, earlier, events)
     time, softened = report.time, []
     for news in _IN_ORDER:
         for row, bits in report.news:

@@ -27,7 +27,8 @@ class Realtime:
 
     `substeps` in each step are chosen for each island, unless a number is given. `joints` says how
     an island is solved: "direct" is exact, "iterated" is soft but quick on meshes such as nets,
-    and "auto" chooses between them.
+    and "auto" chooses between them. It chooses in the same way for contacts among loose bodies.
+    With `sleep`, bodies that have come to rest cost no time until something disturbs them.
     """
 
     substeps: int | None = None
@@ -40,8 +41,7 @@ class Realtime:
             substeps = checks.whole("Realtime", "substeps", self.substeps, most=MOST_SUBSTEPS)
             object.__setattr__(self, "substeps", substeps)
         checks.choice("Realtime", "joints", self.joints, JOINT_SOLVERS)
-        if checks.flag("Realtime", "sleep", self.sleep):
-            raise ModelError("Realtime: bodies cannot sleep in this version. Leave out sleep=True.")
+        checks.flag("Realtime", "sleep", self.sleep)
         if checks.whole("Realtime", "threads", self.threads) > 1:
             raise ModelError(
                 f"Realtime: a world steps on one thread in this version, got threads="

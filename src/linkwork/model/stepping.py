@@ -60,17 +60,17 @@ class Stepper:
             batch = self._before_step(dt, steps) if self.watched and dt else steps
             left, report = self._engine.step(dt, batch)
             steps -= batch - left
-            if report:
+            if report or self._engine.has_touches:
                 reports.deliver(self._world, report, events)
 
     def _before_step(self, dt: float, steps: int) -> int:
         """Call what is due. Gives how many steps can be taken before anything else is."""
         self._engine.lay_out()
         colliding = self._world._bodies.colliding
-        if not self._warned and self._engine._may_collide():
+        if not self._warned and self._engine.marcher and self._engine._may_collide():
             self._warned = True
             reports.warn(
-                "Shapes do not collide in this version, so these bodies pass through each other: "
+                "Shapes do not collide in Precise, so these bodies pass through each other: "
                 f"{checks.listing(sorted(body.name for body in colliding))}. Give their shapes "
                 "collide=False to say that this is meant."
             )

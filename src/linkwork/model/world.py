@@ -19,6 +19,7 @@ from linkwork.model.bodies.mass import Stated, checked_inertia, checked_mass
 from linkwork.model.bodies.shapes import ALL_GROUPS, Shape, checked_shapes
 from linkwork.model.bodies.table import BodyTable
 from linkwork.model.collision import queries
+from linkwork.model.collision.contacts import Contact, contacts_of
 from linkwork.model.collision.table import ColliderTable
 from linkwork.model.forces.loads import Load
 from linkwork.model.forces.springs import Elastic
@@ -80,7 +81,7 @@ class World:
         self._joints = JointTable(self._engine)
         self._forces: Registry[Elastic | Load] = Registry("force")
         self._settings = RunSettings()
-        self._events: Sequence[Event] = ()
+        self._events: list[Event] | None = []  # None while the engine's touches are all there is
         self.gravity, self.solver, self.joint_defaults = gravity, solver, joint_defaults
 
     @property
@@ -106,6 +107,7 @@ class World:
         if isinstance(value, Precise):
             value = Realtime(joints="direct")
         self._engine.tune_world().substeps = value.substeps or 0
+        self._engine.allow_sleep(value.sleep)
         if self._engine.world.solver != JOINT_SOLVERS[value.joints]:
             self._engine.choose_solver(JOINT_SOLVERS[value.joints])
 
@@ -241,17 +243,17 @@ class World:
             dt = checks.positive("step", "dt", dt)
         if type(steps) is not int or not 0 < steps <= _MOST_STEPS:
             steps = checks.whole("step", "steps", steps, most=_MOST_STEPS)
-        report = None
-        if self._stepper.watched:
+        report, stepped = None, not self._stepper.watched
+        if not stepped:
             self._stepper.check_idle()
         else:
-            self._events = ()
+            self._events = None
             steps, report = self._engine.step(dt, steps)
             if not steps and not report:
                 return
         events: list[Event] = []
         try:
-            if report:
+            if stepped:
                 reports.deliver(self, report, events)
             self._advance(dt, steps, events)
         finally:
@@ -308,7 +310,14 @@ class World:
     @property
     def events(self) -> list[Event]:
         """What happened in the last call of `step` or `assemble`."""
+        if self._events is None:
+            self._events = reports.touches(self)
         return list(self._events)
+
+    @property
+    def contacts(self) -> list[Contact]:
+        """The points at which bodies touched in the last step."""
+        return contacts_of(self)
 
     @property
     def substeps(self) -> int:

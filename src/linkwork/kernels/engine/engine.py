@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from linkwork.kernels.engine import stages
-from linkwork.kernels.engine.collisions import Collisions
+from linkwork.kernels.engine.contacts import Contacts
 from linkwork.kernels.engine.marching import Marcher, Scheme
 from linkwork.kernels.engine.pool import views
 from linkwork.kernels.jit.layout import Rows, allocate
@@ -30,7 +30,7 @@ class Report(NamedTuple):
     earlier: tuple["Report", ...] = ()  # of the same step, which `Precise` takes in parts
 
 
-class Engine(Collisions):
+class Engine(Contacts):
     def __init__(self) -> None:
         super().__init__()
         self._address: int = self._memory.ctypes.data
@@ -72,6 +72,17 @@ class Engine(Collisions):
         if record.island == 0:
             return None
         return "iterated" if self._islands[record.island].iterated else "direct"
+
+    def is_asleep(self, row: int) -> bool:
+        """With the edits since the last step taken into account."""
+        if self.bodies.records[row].asleep and self._contacts.checked != self.world.revision:
+            self._prepare(["plan"])
+            self._move("rouse")
+        return bool(self.bodies.records[row].asleep)
+
+    def wake(self, row: int) -> None:
+        body = self.tune_body(row)
+        body.asleep, body.calm = False, 0.0
 
     def _try_plan(self) -> bool:
         try:
@@ -128,10 +139,11 @@ class Engine(Collisions):
         length 0 only closes the joints.
         """
         if self.marcher:
+            self._contacts.touch_count = 0
             return self.marcher.step(dt, steps)
         if not self._ready:
             self._prepare(stages.STEPPING)
-            self._prepare_collisions()
+            self._prepare_contacts()
             self._step, self._ready = self._stages["step"].call, True
         machine = self._machine
         with self._lock:
@@ -140,6 +152,7 @@ class Engine(Collisions):
             while error := self._step(self._address):
                 if not (isinstance(exception(error), MemoryError) and self._make_room()):
                     raise exception(error)
+                self._contacts.resumed = True
         return machine.steps, self._report() if machine.attention else None
 
     def _report(self) -> Report:
@@ -166,6 +179,8 @@ class Engine(Collisions):
                 self._prepare(stages.FORCES)
             else:
                 self._require(["read"])
+        if forces and self.world.manifold_count:
+            self.sum_contacts()
         machine = self._machine
         with self._lock:
             machine.source, machine.subject, machine.forces = source, subject, forces

@@ -11,6 +11,10 @@ _MODULES = {
     "iterate": "iterated.iterate",
     "meet": "collision.meet",
     "stride": "precise.stride",
+    "resolve_cluster": "clusters.resolve",
+    "advance_cluster": "clusters.advance",
+    "pace_mesh": "iterated.lockstep",
+    "advance_piles": "piles.advance",
     "plan": "islands.plan",
     "trees": "islands.trees.stage",
     "read": "reads.read",
@@ -25,6 +29,11 @@ _MODULES = {
     "accelerate": "islands.accelerate",
     "observe": "reads.observe",
     "relax": "iterated.relax",
+    "solve_cones": "contacts.solve",
+    "advance_contacts": "clusters.step",
+    "keep_contacts": "clusters.keep",
+    "rouse": "clusters.sleep",
+    "sum_contacts": "reads.contacts",
     "rank": "reads.rank",
     "march": "precise.march",
     "keep": "precise.keep",
@@ -45,6 +54,8 @@ STEPPING = (*FORCES, "advance", "step")
 PRECISE = (*FORCES, "settle", "stride", "march", "keep")
 COLLISIONS = ("survey", "plant", "meet", "measure", "collide")
 PROBES = ("survey", "plant", "meet", "measure", "probe")
+CONTACTS = ("advance_contacts", "keep_contacts", "sum_contacts")
+CLUSTERS = ("advance_cluster", "resolve_cluster", "solve_cones")
 MESHES = ("sweep_joints", "iterate", "relax")
 
 

@@ -23,6 +23,7 @@ from linkwork.kernels.realtime.advance import (
     MOST_SUBSTEPS,
     ROUNDING,
     blame,
+    whole,
 )
 from linkwork.kernels.realtime.harden import block_excess, stiffen_laws
 from linkwork.kernels.realtime.pace import fastest_spin
@@ -53,41 +54,39 @@ def _load(island: Island) -> None:
     island.located = False
 
 
-@inline
-def _whole(count: float) -> int:
-    return max(1, math.ceil(count - ROUNDING))
-
-
 @kernel
-def _cover(island: Island, need: float, least: int) -> int:
-    """Choose the substeps and the stiffness, which is at once that of `need`, and take them.
-    If they prove too few for the tension, give the least that another attempt should take."""
-    dt, given, pace = island.dt, island.given, island.pace
+def plan_substeps(island: Island) -> None:
+    """Choose their `count` and the stiffness, which is at once that of `need`."""
+    dt, given, pace, mesh = island.dt, island.given, island.pace, island.mesh
     spin = fastest_spin(island, TreeTask.GAUGE)
-    peak = max(pace.peak, need, rate_for_loads(island))
+    peak = max(pace.peak, mesh.need, rate_for_loads(island))
     steady = float(given) if given > 0 else max(peak, island.wish) * dt
     wanted = max(spin * dt / (COUNTABLE_TURN if given > 0 else TURN), steady)
     if not wanted <= max(MOST_SUBSTEPS, given):
         blame(island, Failure.TOO_FAST if math.isfinite(wanted) else Failure.NOT_FINITE)
-        return 0
-    rate = _whole(steady) / dt
+        return
+    rate = whole(steady) / dt
     if pace.rate > 0.0:
-        rate = min(rate, max(need, pace.rate * (1.0 + dt / STIFFENING_TIME)))
+        rate = min(rate, max(mesh.need, pace.rate * (1.0 + dt / STIFFENING_TIME)))
     if given == 0:
-        wanted = max(wanted, rate_for_tension(rate, pace.tension) * dt, least)
-    count = _whole(wanted)
-    island.pace = Pace(rate, peak, 0.0, pace.tension, 0, 0, False)
-    take_substeps(island, count)
+        wanted = max(wanted, rate_for_tension(rate, pace.tension) * dt, mesh.least)
+    mesh.count = whole(wanted)
+    island.pace = Pace(rate, peak, 0.0, pace.tension, 0, 0, pace.soft)
+
+
+@kernel
+def _review_substeps(island: Island) -> None:
+    """If they proved too few for the tension, ask for another attempt with more."""
+    dt, pace, mesh = island.dt, island.pace, island.mesh
     finite, strain = math.isfinite(fastest_spin(island, TreeTask.GAUGE)), widest_gap(island)
-    needed = rate_for_tension(rate, strain if finite else math.inf) * dt
-    if given == 0 and island.failure == Failure.NONE and needed > SURPRISE * count:
-        return 2 * count
-    if island.failure == Failure.NONE and not finite:
+    needed = rate_for_tension(pace.rate, strain if finite else math.inf) * dt
+    if island.given == 0 and needed > SURPRISE * mesh.count:
+        mesh.least, mesh.again = 2 * mesh.count, True
+    elif not finite:
         blame(island, Failure.NOT_FINITE)
-    peak = max(peak / (1.0 + dt / EASING_TIME), rate_for_gaps(island, strain))
+    peak = max(pace.peak / (1.0 + dt / EASING_TIME), rate_for_gaps(island, strain))
     tension = max(strain, pace.tension / (1.0 + dt / STIFFENING_TIME))
-    island.pace = Pace(rate, peak, 0.0, tension, 0, 0, False)
-    return 0
+    island.pace = Pace(pace.rate, peak, 0.0, tension, 0, 0, mesh.open)
 
 
 @kernel
@@ -116,37 +115,51 @@ def _set_soft(island: Island, soft: bool) -> None:
 
 
 @kernel
-def _attempt(island: Island, need: float, least: int) -> int:
+def open_attempt(island: Island) -> None:
     """`Pace.soft` only records that the joints could not close: these rows always give way."""
+    mesh = island.mesh
     _load(island)
-    soft = island.was_soft = island.pace.soft
+    mesh.open = island.was_soft = island.pace.soft
+    mesh.again = False
     _set_soft(island, False)
     if island.unsettled:
-        soft = not close_joints(island)
-        if soft and island.scripted != 0:
+        mesh.open = not close_joints(island)
+        if mesh.open and island.scripted != 0:
             island.failure, island.culprit = Failure.MOTIONS_CONTRADICT, island.scripted
-    more = _cover(island, need, least) if island.failure == Failure.NONE and island.dt > 0.0 else 0
-    _set_soft(island, soft)
-    return more
+
+
+@kernel
+def review_attempt(island: Island) -> None:
+    """After the last substep: set `again`, with what another attempt needs, or fail."""
+    mesh, given = island.mesh, island.world.substeps
+    _review_substeps(island)
+    if mesh.again or island.failure != Failure.NONE or not mesh.strict:
+        return
+    factor = _tighten(island)
+    if factor == 0.0 or island.failure != Failure.NONE:
+        return
+    most = given / island.dt if given > 0 else max(STRICT_RATE, 1.0 / island.dt)
+    if factor > 1.0 and island.pace.rate >= most * (1.0 - ROUNDING):
+        island.failure = Failure.TOLERANCE
+    mesh.need, mesh.again = min(most, island.pace.rate * factor), True
+    island.attempt += 1
 
 
 @kernel
 def iterate(island: Island) -> None:
-    island.attempt = island.substeps = 0
-    need, least, given = 0.0, 0, island.world.substeps
-    while True:
-        more = _attempt(island, need, least)
-        if more > 0:
-            least = more
-            continue
-        if island.failure != Failure.NONE or island.dt == 0.0 or not island.mesh.strict:
+    mesh = island.mesh
+    island.attempt = island.substeps = mesh.least = 0
+    mesh.need, mesh.again = 0.0, True
+    while mesh.again:
+        open_attempt(island)
+        if island.dt == 0.0:
+            _set_soft(island, mesh.open)
             return
-        factor = _tighten(island)
-        if factor == 0.0 or island.failure != Failure.NONE:
+        if island.failure == Failure.NONE:
+            plan_substeps(island)
+        if island.failure == Failure.NONE:
+            take_substeps(island)
+        if island.failure == Failure.NONE:
+            review_attempt(island)
+        if island.failure != Failure.NONE:
             return
-        most = given / island.dt if given > 0 else max(STRICT_RATE, 1.0 / island.dt)
-        if factor > 1.0 and island.pace.rate >= most * (1.0 - ROUNDING):
-            island.failure = Failure.TOLERANCE
-            return
-        need = min(most, island.pace.rate * factor)
-        island.attempt += 1

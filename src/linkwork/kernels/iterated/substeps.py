@@ -151,18 +151,29 @@ def _add_impulses(island: Island) -> None:
     island.blocks = blocks
 
 
-@kernel
-def _substep(island: Island) -> None:
-    mesh, h = island.mesh, island.h
+@inline
+def aim_joints(island: Island) -> None:
+    """The sweep before a drift."""
+    h = island.h
     closing = STIFFNESS / 2 * LEAK / (1.0 - LEAK) * h * island.pace.rate**2
-    mesh.sweep = Sweep(1.0 - LEAK, closing, LEAK, h)
+    island.mesh.sweep = Sweep(1.0 - LEAK, closing, LEAK, h)
     _solve(island, Mode.POSITION, Duty.SOLVE | Duty.STRAIN)
     _add_impulses(island)
-    island.elapsed += h
+
+
+@inline
+def drift_nodes(island: Island) -> None:
+    island.elapsed += island.h
     move_nodes(island, True)
     _locate_singles(island, True)
-    if mesh.swept:
+    if island.mesh.swept:
         _take_biases(island)
+
+
+@inline
+def fit_joints(island: Island) -> None:
+    """The sweep after a drift."""
+    mesh = island.mesh
     for rows in single_rows(island):
         rows.goal = ZERO
     mesh.sweep = Sweep(1.0, 0.0, 0.0, 0.0)
@@ -173,7 +184,7 @@ def _substep(island: Island) -> None:
         island.sweep = 0
     _add_impulses(island)
     for rows in single_rows(island):
-        rows.force = rows.impulse * (2.0 / h)
+        rows.force = rows.impulse * (2.0 / island.h)
     for law in island.laws:
         law.velocity = law.guess
 
@@ -206,20 +217,32 @@ def _temper_forces(island: Island, trust: float) -> None:
             rows.force = before + (rows.force - before) * trust
 
 
-@kernel
-def take_substeps(island: Island, count: int) -> None:
-    """From the loaded state to the end of the step."""
-    h = island.h = island.dt / count
-    island.slack = island.tolerance / h
+@inline
+def begin_substeps(island: Island) -> None:
+    island.h = island.dt / island.mesh.count
+    island.slack = island.tolerance / island.h
     island.tolerance = max(island.tolerance, TOUCHING * island.size)
     _begin(island)
-    for taken in range(count):
+
+
+@inline
+def end_substeps(island: Island) -> None:
+    _finish(island)
+    if island.h * island.pace.rate < SLIVER:
+        _temper_forces(island, island.h * island.pace.rate / SLIVER)
+
+
+@kernel
+def take_substeps(island: Island) -> None:
+    """From the loaded state to the end of the step."""
+    begin_substeps(island)
+    for taken in range(island.mesh.count):
         if taken > 0:
             repeat_kicks(island)
-        _substep(island)
+        aim_joints(island)
+        drift_nodes(island)
+        fit_joints(island)
         island.substeps += 1
         if island.failure != Failure.NONE:
             return
-    _finish(island)
-    if h * island.pace.rate < SLIVER:
-        _temper_forces(island, h * island.pace.rate / SLIVER)
+    end_substeps(island)

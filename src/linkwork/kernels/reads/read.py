@@ -1,8 +1,9 @@
 """The stage that reads a body, a joint, the world, or a row of all the recorder's columns."""
 
-from linkwork.kernels.algebra.vectors import dot
-from linkwork.kernels.jit.declare import Table, floats, kernel, part, run
+from linkwork.kernels.algebra.vectors import ZERO, dot
+from linkwork.kernels.jit.declare import Table, floats, kernel, part
 from linkwork.kernels.reads.bodies import read_body
+from linkwork.kernels.reads.burdens import observe_with_contacts, sum_burdens
 from linkwork.kernels.reads.joints import read_joint
 from linkwork.kernels.reads.signals import read_signal
 from linkwork.kernels.records.machine import Machine
@@ -13,7 +14,7 @@ from linkwork.kernels.records.world import BodyKind
 @kernel
 def _observe(machine: Machine, index: int) -> None:
     if index != 0:
-        run(machine.observe, machine.islands[index])
+        observe_with_contacts(machine, machine.islands[index])
 
 
 @kernel
@@ -28,7 +29,7 @@ def _read_energy(machine: Machine) -> None:
     for island in part(machine.islands, 0, machine.island_count):
         if island.alive and island.keeper != 0:
             if len(island.laws) > 0 or world.bodies[island.keeper].pace.soft:
-                run(machine.observe, island)
+                observe_with_contacts(machine, island)
                 potential += island.strain_energy
             for law in island.laws:
                 kinetic += world.axes[law.axis].kinetic_energy
@@ -44,7 +45,11 @@ def _read_one(machine: Machine, source: int, subject: int, solved: bool) -> Tabl
         if solved:
             _observe(machine, world.bodies[subject].island)
         read_body(world.bodies[subject], machine.body_reading)
-        return floats(machine.body_reading)
+        out = machine.body_reading
+        out.contact_force = out.contact_torque = ZERO
+        if solved and sum_burdens(machine):
+            out.contact_force, out.contact_torque = machine.contacts.burdens[subject].mean
+        return floats(out)
     if source == Source.JOINT:
         joint = world.joints[subject]
         if solved:

@@ -103,7 +103,7 @@ def reload(island: Island) -> None:
 
 @kernel
 def start_attempt(island: Island, soft: bool) -> int:
-    """Close the joints of a loaded island if it needs that, and give the failure if there is one."""
+    """Close a loaded island's joints if they need it, and give the failure if there is one."""
     was_soft = island.pace.soft
     _set_strain(island, 0 if soft else island.pace.strained, soft)
     if not soft and (island.unsettled or was_soft):

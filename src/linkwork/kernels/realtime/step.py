@@ -71,6 +71,9 @@ def _commit(machine: Machine) -> None:
 def step(machine: Machine) -> None:
     recorder, work = machine.recorder, 0
     machine.attention, machine.failure = False, Failure.NONE
+    if not machine.contacts.resumed:
+        machine.contacts.touch_count = 0
+    machine.contacts.resumed = False
     while machine.steps > 0 and work < WORK and not machine.attention:
         if machine.world.steered and machine.dt > 0.0:
             run(machine.steer, machine.world)

@@ -89,7 +89,7 @@ class Cluster:
     world: Ref[World]
     resolve_cluster: "Stage[Cluster]"
     solve_cones: Stage[Cones]
-    stride: Stage[Island]
+    pace_mesh: Stage[Island]
 
     members: Table[Member]
     parties: Table[Party]

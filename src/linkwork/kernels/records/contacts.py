@@ -9,7 +9,7 @@ from linkwork.kernels.records.pile import Piles
 
 
 class Group:
-    """One for each island. Those that manifolds tie together have one root, which speaks for all."""
+    """An island. Those that manifolds tie together have one root, which speaks for them all."""
 
     root: int
     islands: int
@@ -49,6 +49,7 @@ class Burden:
 
     mean: Wrench  # over the last step
     held: Wrench  # at its end
+    applied: Wrench  # the body's own, while that is added to it
 
 
 class Contacts:
@@ -67,6 +68,7 @@ class Contacts:
 
     touches: Table[Touch]  # since Python last asked for steps
     touch_count: int
+    resumed: bool  # this call only goes on with one that ran out of room
     touch_room: int  # how many there may be after this step
 
     summed: int  # the revision that the rest is of

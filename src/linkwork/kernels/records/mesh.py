@@ -105,7 +105,7 @@ class Duty(IntEnum):
 
 
 class Stride(IntEnum):
-    """What the stage `stride` does, for an iterated island that steps in time with others."""
+    """What the stage `pace_mesh` does, for an iterated island that steps in time with others."""
 
     START = 0  # load it, and set `count` to the substeps that it needs
     RESTART = 1  # the same for another attempt
@@ -133,6 +133,7 @@ class Mesh:
     count: int  # substeps in this step
     least: int  # the fewest that this attempt at it may take
     need: float  # and the least stiffness, as a rate
+    open: bool  # its joints could not be closed
     again: bool  # it needs another attempt
     sweep: Sweep
     meeting: float  # the part of a ball's gap by which each lever reaches for the other

@@ -10,6 +10,8 @@ from linkwork.kernels.records.mesh import Indices
 from linkwork.kernels.records.shape import MOST_POINTS, Manifold
 from linkwork.kernels.records.world import World
 
+CROWD = 32  # a world with more loose bodies than this has piles
+
 
 class Grain:
     """A body. One that is not dynamic has no inverse mass and no mobility."""
@@ -79,7 +81,7 @@ class Batch:
     inverse_mass_b: Lanes[float]
     mobility_a: Lanes[Mat3]
     mobility_b: Lanes[Mat3]
-    spots: Lanes[Annotated[Table[Spot], Inline(MOST_POINTS)]]
+    spots: Annotated[Table[Lanes[Spot]], Inline(MOST_POINTS)]
 
 
 class Piles:

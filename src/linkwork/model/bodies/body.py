@@ -296,6 +296,25 @@ class Body(Handle):
         return copied(self._read().angular_momentum)
 
     @property
+    def contact_force(self) -> Array:
+        """The sum of the contact forces on it, as the mean over the last step [N]."""
+        return frozen(self._engine().read_burden(self._row)["mean"]["force"])
+
+    @property
+    def contact_torque(self) -> Array:
+        """That of their torques about the mass centre [N m]."""
+        return frozen(self._engine().read_burden(self._row)["mean"]["torque"])
+
+    @property
+    def sleeping(self) -> bool:
+        """Whether it rests and is not simulated, which `Realtime(sleep=True)` allows."""
+        return self._engine().is_asleep(self._row)
+
+    def wake(self) -> None:
+        """Wake it, with all that it is joined to or touches. Edits do so by themselves."""
+        self._engine().wake(self._row)
+
+    @property
     def joints(self) -> list[Joint]:
         """The joints that have this body as parent or child, oldest first."""
         self._engine()

@@ -69,6 +69,8 @@ class BodyTable:
         return body
 
     def remove(self, body: Body) -> None:
+        if self._world._events is None:  # they name bodies by their rows until they are read
+            self._world._events = self._world.events
         self._world._colliders.remove(body)
         self._engine.remove_body(body._row)
         self._by_row[body._row] = None

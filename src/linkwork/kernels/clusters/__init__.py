@@ -1,0 +1,1 @@
+"""Contacts in the real-time stepper: islands that touch take their substeps in lockstep."""

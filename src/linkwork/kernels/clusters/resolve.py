@@ -1,0 +1,193 @@
+"""The stage that finds the impulses of a cluster's joints and contacts, for half a substep.
+
+The islands take the rounds of their own solves side by side. Whenever all have met their rows on
+the pieces that their laws stand on, the contacts are solved with exactly those rows holding. Only
+then may the laws move on, so a drive that a contact stalls is found to be at its cap.
+"""
+
+from linkwork.kernels.algebra.vectors import largest, norm
+from linkwork.kernels.clusters.parties import add_blow, deal_blows
+from linkwork.kernels.clusters.points import (
+    aim_points,
+    fit_points,
+    forget_strands,
+    measure_points,
+    rate_to_meet,
+)
+from linkwork.kernels.clusters.responses import FLOOR, answer_with_rows, make_strands
+from linkwork.kernels.clusters.strides import tell_mesh
+from linkwork.kernels.contacts.cones import cone_mobility, misfit
+from linkwork.kernels.contacts.solve import EXACT
+from linkwork.kernels.islands.resolve import (
+    close_solve,
+    ensure_factored,
+    open_solve,
+    relax_trees,
+    start_rounds,
+    take_round,
+)
+from linkwork.kernels.jit.declare import inline, kernel, part, run
+from linkwork.kernels.records.cluster import Cluster, Member
+from linkwork.kernels.records.island import Mode, Verdict
+from linkwork.kernels.records.mesh import Stride
+
+AGAIN = 1e-3  # of the speed: the least error that is worth a second solve
+SPARE_SOLVES = 4  # beyond one for each round in which laws moved
+MOST_SOLVES = 64
+NEAR = 2.0  # times the largest error: a point that is closer to its goal is solved with the rest
+ROUNDING = 1e-9  # of what the impulses would do to the bodies alone
+CREEP = 1e-6  # of the smallest size in a substep
+
+
+@kernel
+def _largest_error(cluster: Cluster) -> float:
+    """Also raises the speed that errors are measured by, so that rounding is none."""
+    worst, problem = 0.0, cluster.cones
+    for index in range(len(cluster.points)):
+        point, cone = cluster.points[index], problem.cones[index]
+        if not point.open:
+            cone.rate = rate_to_meet(cluster, point)
+            if cone.impulse.x > 0.0 or cone.rate.x < 0.0:
+                mobility = cone_mobility(cone) if point.stranded else point.mobility
+                worst = max(worst, misfit(cone.impulse, cone.rate, cone.friction, mobility))
+                problem.speed = max(
+                    problem.speed, ROUNDING / EXACT * point.mobility * cone.impulse.x
+                )
+    return worst
+
+
+@kernel
+def _choose(cluster: Cluster, reach: float) -> None:
+    """Give strands to the points that bear a load or may have to."""
+    stale, problem, count = False, cluster.cones, 0
+    for member in cluster.members:
+        stale |= member.factorings != member.island.factorings
+        member.factorings = member.island.factorings
+    if stale:
+        forget_strands(cluster)
+    for index in range(len(cluster.points)):
+        point, cone = cluster.points[index], problem.cones[index]
+        if not point.open and (cone.impulse.x > 0.0 or cone.rate.x < reach):
+            if not point.stranded:
+                if point.jammed:  # the impulse that showed a law to be past its cap is no guess
+                    cone.impulse = point.guess
+                make_strands(cluster, index, cone)
+            cone.rate = rate_to_meet(cluster, point)
+            cluster.choices[count] = index
+            count += 1
+    problem.chosen = part(cluster.choices, 0, count)
+
+
+@kernel
+def _apply(cluster: Cluster) -> None:
+    """Pass the change of the cones' impulses on to the bodies and their joints."""
+    problem = cluster.cones
+    for index in problem.chosen:
+        point, cone = cluster.points[index], problem.cones[index]
+        change, cone.applied = cone.impulse - cone.applied, cone.impulse
+        needed = (cone.impulse.x - point.guess.x) * FLOOR / cluster.mass
+        point.jammed = point.freedom < 1.0 and needed > EXACT * problem.speed
+        if largest(change) > 0.0:
+            add_blow(cluster, point, change @ cluster.pairs[point.pair].axes)
+    deal_blows(cluster)
+    for member in cluster.members:
+        island = member.island
+        if member.struck and not island.iterated:
+            member.verdict, island.progress.fresh = Verdict.GOING, True
+            island.progress.corrections = 0 if member.coarse else 1
+            if member.coarse:
+                island.progress.linear = True
+            elif len(island.rows) > 0:
+                answer_with_rows(cluster, member)
+        member.struck = False
+
+
+@kernel
+def _meet_contacts(cluster: Cluster) -> bool:
+    """Gives whether that changed any impulse."""
+    measure_points(cluster)
+    problem, error = cluster.cones, _largest_error(cluster)
+    if cluster.solves == 0:
+        problem.speed = max(problem.speed, error)
+        enough = 0.1 * EXACT * problem.speed
+    else:
+        enough = max(AGAIN * problem.speed, 2.0 * problem.error)
+    if error <= enough:
+        return False
+    _choose(cluster, NEAR * error)
+    run(cluster.solve_cones, problem)
+    cluster.solves += 1
+    _apply(cluster)
+    return True
+
+
+@inline
+def _is_balanced(member: Member) -> bool:
+    """Whether its rows are met on the pieces that its laws stand on, to first order."""
+    return member.verdict != Verdict.GOING or member.island.progress.corrections > 0
+
+
+@inline
+def _may_solve(cluster: Cluster) -> bool:
+    balanced, allowed = True, 0
+    for member in cluster.members:
+        balanced &= _is_balanced(member)
+        allowed += member.island.progress.rounds
+    return balanced and cluster.solves < (1 if cluster.blunt else SPARE_SOLVES + allowed)
+
+
+@kernel
+def _iterate(cluster: Cluster) -> bool:
+    while cluster.solves < MOST_SOLVES:
+        for member in cluster.members:
+            if member.verdict == Verdict.GOING:
+                relax_trees(member.island)
+        if _may_solve(cluster) and _meet_contacts(cluster):
+            continue
+        balanced, settled = True, True
+        for member in cluster.members:
+            balanced &= _is_balanced(member)
+        for index in range(len(cluster.members)):
+            member = cluster.members[index]
+            if member.verdict == Verdict.LAST:
+                member.verdict = Verdict.MET
+            elif member.verdict == Verdict.GOING and (balanced or not _is_balanced(member)):
+                member.verdict = take_round(member.island)
+                if member.verdict == Verdict.LOST:
+                    cluster.culprit = index
+                    return False
+            elif member.verdict == Verdict.GOING:  # it waits for the others
+                member.island.progress.corrections = 1
+            settled &= member.verdict == Verdict.MET
+        if settled and balanced:
+            return True
+    return False
+
+
+@kernel
+def resolve_cluster(cluster: Cluster) -> None:
+    problem, h = cluster.cones, cluster.h
+    for member in cluster.members:
+        if not member.island.iterated:
+            member.island.sweep = cluster.sweep
+            open_solve(member.island)
+            ensure_factored(member.island)
+    if cluster.mode == Mode.POSITION:
+        aim_points(cluster)
+    elif cluster.sweep == 0:
+        fit_points(cluster)
+    for member in cluster.members:
+        member.struck = False
+        member.verdict = Verdict.MET if member.island.iterated else Verdict.GOING
+        if not member.island.iterated:
+            start_rounds(member.island)
+        elif cluster.sweep == 0:
+            tell_mesh(cluster, member, Stride.AIM if cluster.mode == Mode.POSITION else Stride.FIT)
+    problem.speed = norm(cluster.world.gravity) * h / 2 + CREEP * cluster.size / h
+    problem.error, cluster.solves, cluster.culprit = 0.0, 0, 0
+    cluster.converged = _iterate(cluster)
+    cluster.exact = problem.error <= 10.0 * EXACT * problem.speed
+    for member in cluster.members:
+        if not member.island.iterated:
+            member.island.converged = cluster.converged or cluster.mode == Mode.VELOCITY
+            close_solve(member.island)

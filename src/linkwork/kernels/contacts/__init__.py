@@ -1,0 +1,1 @@
+"""The mathematics of contact that both steppers share: points, cones, and their solver."""

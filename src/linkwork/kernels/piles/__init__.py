@@ -1,0 +1,1 @@
+"""Contacts among many loose bodies: soft, and iterated on all lanes of the processor at once."""
