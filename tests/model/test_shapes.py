@@ -104,6 +104,7 @@ def test_an_unreadable_mesh_is_named(world, tmp_path):
 
 
 def test_shapes_that_would_collide_warn_once(world):
+    world.solver = lw.Precise()
     world.add_body("ball", shapes=[lw.Sphere(1)])
     world.add_body("ghost", shapes=[lw.Sphere(1, collide=False)])
     with warnings.catch_warnings(record=True) as caught:

@@ -11,6 +11,7 @@ from linkwork.kernels.clusters.points import (
 )
 from linkwork.kernels.clusters.strides import tell_mesh
 from linkwork.kernels.clusters.substep import substep
+from linkwork.kernels.contacts.evenness import even_out
 from linkwork.kernels.contacts.points import TOUCHING
 from linkwork.kernels.jit.declare import inline, kernel, run
 from linkwork.kernels.realtime.advance import (
@@ -229,6 +230,10 @@ def _remember(cluster: Cluster) -> None:
             manifold.points[index - pair.first].memory = PointMemory(force, point.held)
             touching |= point.gap < reach or norm(force) > 0.0
         manifold.memory = PairMemory(touching, 0)
+        if touching and manifold.count > 2:
+            a, b = cluster.parties[pair.a].pose, cluster.parties[pair.b].pose
+            even_out(manifold, pair.axes.x, a, b, True)
+            even_out(manifold, pair.axes.x, a, b, False)
 
 
 @kernel

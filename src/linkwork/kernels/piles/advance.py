@@ -23,7 +23,15 @@ from linkwork.kernels.islands.flight import applied_load
 from linkwork.kernels.jit.declare import inline, kernel
 from linkwork.kernels.piles.batches import load_batch, unload_batch
 from linkwork.kernels.piles.layout import lay_out_piles
-from linkwork.kernels.piles.sweeps import aim_batch, bounce_batch, fit_batch, softness_of
+from linkwork.kernels.piles.sweeps import (
+    aim_batch,
+    end_bounces,
+    fit_batch,
+    part_batch,
+    softness_of,
+    start_bounces,
+    start_escapes,
+)
 from linkwork.kernels.realtime.advance import whole
 from linkwork.kernels.records.pile import Ballast, Grain, Piles
 
@@ -31,7 +39,7 @@ LEAST_RATE, MOST_RATE = 240.0, 3840.0  # substeps a second
 FALLS = 40.0  # substeps in the time sqrt(size / g), which keeps the depths a part of the size
 STRETCH_RATE = 60.0  # stretches a second, at least
 FREQUENCY, DAMPING_RATIO = 1.5, 5.0  # of a point's spring; the first is in rad a substep
-BOUNCE_SWEEPS = 6
+BOUNCE_SWEEPS, ESCAPE_SWEEPS = 6, 2
 SLIVER = 0.1  # of the substep that the stiffness is for: a shorter one tells little of the forces
 
 
@@ -85,20 +93,50 @@ def _arrive(grain: Grain, ballast: Ballast) -> None:
 
 
 @kernel
-def _take_stretch(piles: Piles, count: int, h: float, rate: float) -> None:
-    soft = softness_of(FREQUENCY * rate, DAMPING_RATIO, h)
+def _bounce(piles: Piles) -> None:
+    for sweep in range(BOUNCE_SWEEPS):
+        for batch in piles.batches:
+            if batch.bouncy:
+                if sweep == 0:
+                    start_bounces(batch)
+                part_batch(piles, batch)
+                if sweep == BOUNCE_SWEEPS - 1:
+                    end_bounces(batch)
+
+
+@kernel
+def _escape(piles: Piles, time: float) -> None:
+    """Move overlapping bodies apart with twists of their own, which are then dropped."""
+    needed = False
+    for batch in piles.batches:
+        if batch.overlapping:
+            start_escapes(batch, time)
+            needed = True
+    if not needed:
+        return
+    for index in range(len(piles.grains)):
+        piles.ballasts[index].start, piles.grains[index].twist = piles.grains[index].twist, STILL
+    for _ in range(ESCAPE_SWEEPS):
+        for batch in piles.batches:
+            if batch.overlapping:
+                part_batch(piles, batch)
+    _drift(piles, time)
+    for index in range(len(piles.grains)):
+        piles.grains[index].twist = piles.ballasts[index].start
+
+
+@kernel
+def _take_stretch(piles: Piles, count: int, h: float) -> None:
     _start_stretch(piles, h)
     for taken in range(count):
         _kick(piles, taken == 0)
         for batch in piles.batches:
-            aim_batch(piles, batch, soft, h)
+            aim_batch(piles, batch, h)
         _drift(piles, h)
         for batch in piles.batches:
             fit_batch(piles, batch, h)
-    for _ in range(BOUNCE_SWEEPS):
-        for batch in piles.batches:
-            if batch.bouncy:
-                bounce_batch(piles, batch)
+    _bounce(piles)
+    _escape(piles, count * h)
     for index in range(len(piles.grains)):
         grain, ballast = piles.grains[index], piles.ballasts[index]
         _arrive(grain, ballast)
@@ -115,7 +153,8 @@ def advance_piles(piles: Piles) -> None:
     count = whole(dt * rate / stretches)
     h = dt / (stretches * count)
     piles.substeps, piles.culprit, piles.trust = stretches * count, 0, min(1.0, h * rate / SLIVER)
+    piles.softness = softness_of(FREQUENCY * rate, DAMPING_RATIO, h)
     for stretch in range(stretches):
-        _take_stretch(piles, count, h, rate)
+        _take_stretch(piles, count, h)
         for batch in piles.batches:
             unload_batch(piles, batch, h, stretch == 0)

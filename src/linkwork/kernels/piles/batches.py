@@ -2,10 +2,9 @@
 
 import math
 
-from linkwork.kernels.algebra.rotations import Twist
+from linkwork.kernels.algebra.rotations import TINY, Twist
 from linkwork.kernels.algebra.vectors import ZERO, Mat3, Vec3, cross, dot
 from linkwork.kernels.contacts.points import (
-    ESCAPE,
     TOUCHING,
     Levers,
     axes_about,
@@ -16,12 +15,13 @@ from linkwork.kernels.contacts.points import (
     pair_size,
     relative_velocity,
 )
-from linkwork.kernels.jit.declare import gather, inline, kernel, select
+from linkwork.kernels.jit.declare import everywhere, gather, inline, kernel, select
 from linkwork.kernels.jit.target import LANES
 from linkwork.kernels.records.pile import Batch, Piles, Spot
 from linkwork.kernels.records.shape import PairMemory, PointMemory
 
 SLOWEST_BOUNCE = 2.0  # times the speed that gravity adds in a substep
+SLOP = 2e-3  # of the size: how much deeper than its load explains a spring may be pressed
 
 
 @inline
@@ -93,7 +93,16 @@ def _foresee_bounce(piles: Piles, batch: Batch, spot: Spot, h: float) -> None:
     square = approach * approach + 2.0 * falls * dot(batch.normal, gravity) * max(spot.gap, 0.0)
     bounces = (approach > 0.0) & (square > dot(gravity, gravity) * (SLOWEST_BOUNCE * h) ** 2)
     speed = gather(piles.found, batch.manifolds).restitution * math.sqrt(abs(square))
-    spot.bounce, spot.rebound = select(bounces, speed, 0.0), 0.0
+    spot.parting = select(bounces, speed, 0.0)
+
+
+@inline
+def _find_overlap(piles: Piles, batch: Batch, spot: Spot) -> None:
+    """At rest a spring has leak * load = pull * mass * closing * depth."""
+    soft = piles.softness
+    pressed = spot.load * (soft.leak / (soft.pull * soft.closing)) / (spot.mass + TINY)
+    spot.overlap = max(0.0, -spot.gap - pressed - SLOP * batch.size)
+    batch.overlapping |= not everywhere(spot.overlap == 0.0)
 
 
 @kernel
@@ -103,10 +112,8 @@ def load_batch(piles: Piles, batch: Batch, h: float) -> None:
     seats = gather(piles.seats, piles.lanes)
     _seat_manifolds(piles, batch)
     normal = batch.normal = seats.normal
-    batch.escape, batch.friction = (
-        ESCAPE * seats.size,
-        gather(piles.found, batch.manifolds).friction,
-    )
+    batch.size, batch.friction = seats.size, gather(piles.found, batch.manifolds).friction
+    batch.overlapping = False
     batch.inverse_mass_a, batch.inverse_mass_b = a.inverse_mass, b.inverse_mass
     batch.mobility_a, batch.mobility_b = a.mobility, b.mobility
     axes, gain_a, gain_b = axes_about(normal), a.gain, b.gain
@@ -121,6 +128,7 @@ def load_batch(piles: Piles, batch: Batch, h: float) -> None:
         load = dot(impulse, normal)
         spot.load, spot.grip, spot.total = max(load, 0.0), impulse - normal * load, ZERO
         gain_a, gain_b = pushed(batch, spot, gain_a, gain_b, normal * spot.load + spot.grip)
+        _find_overlap(piles, batch, spot)
         if batch.bouncy:
             _foresee_bounce(piles, batch, spot, h)
     a.gain, b.gain = gain_a, gain_b
@@ -134,8 +142,6 @@ def unload_batch(piles: Piles, batch: Batch, h: float, first: bool) -> None:
         spot = batch.spots[place]
         seats.held = (batch.normal * spot.load + spot.grip) * (1.0 / h)
         seats.force, seats.gap = spot.total * (1.0 / piles.dt), spot.gap
-        if batch.bouncy:
-            seats.held = select(spot.rebound > 0.0, ZERO, seats.held)
         for lane in range(LANES):
             manifold, seat = piles.found[batch.manifolds[lane]], piles.seats[lane]
             if place < manifold.count and (

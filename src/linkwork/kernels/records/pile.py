@@ -1,6 +1,6 @@
 """Piles: loose bodies in great numbers, whose contacts are iterated on lanes. A working copy."""
 
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from linkwork.kernels.algebra.rotations import Frame, Twist
 from linkwork.kernels.algebra.vectors import Mat3, Vec3
@@ -11,6 +11,14 @@ from linkwork.kernels.records.shape import MOST_POINTS, Manifold
 from linkwork.kernels.records.world import World
 
 CROWD = 32  # a world with more loose bodies than this has piles
+
+
+class Softness(NamedTuple):
+    """load -= pull * mass * (rate + closing * gap) + leak * load."""
+
+    closing: float
+    pull: float
+    leak: float
 
 
 class Grain:
@@ -62,8 +70,9 @@ class Spot:
     load: float  # the impulse of a substep along the normal
     grip: Vec3  # and along the surface
     total: Vec3  # over the step
-    bounce: float  # the speed at which it is to part if it strikes
-    rebound: float  # the impulse that this takes
+    overlap: float  # the part of its depth that no load explains, which the spring does not see
+    parting: float  # the speed of a bounce if it strikes, or of undoing that overlap
+    thrust: float  # the impulse that this takes
 
 
 class Batch:
@@ -74,9 +83,10 @@ class Batch:
     b: Indices
     count: int  # of points
     bouncy: bool
+    overlapping: bool
     normal: Lanes[Vec3]
     friction: Lanes[float]
-    escape: Lanes[float]  # the fastest that an overlap is undone
+    size: Lanes[float]
     inverse_mass_a: Lanes[float]
     inverse_mass_b: Lanes[float]
     mobility_a: Lanes[Mat3]
@@ -95,6 +105,7 @@ class Piles:
     batches: Table[Batch]
     seats: Table[Seat]  # one for each lane
     lanes: Table[int]  # 0, 1, 2 and so on
+    softness: Softness
     trust: float  # the share of the last substep's forces that the held ones take on
     dt: float
     substeps: int
