@@ -48,6 +48,8 @@ from linkwork.model.world import World
 
 if _typing.TYPE_CHECKING:
     from linkwork import models
+    from linkwork.analysis import Finding
+    from linkwork.analysis.sweeps import Run, sweep
     from linkwork.formats import Keyframe, Loaded
     from linkwork.model.results import Result
 
@@ -68,6 +70,7 @@ __all__ = [
     "Distance",
     "Drive",
     "Event",
+    "Finding",
     "Fixed",
     "Force",
     "Generic",
@@ -93,6 +96,7 @@ __all__ = [
     "Realtime",
     "Result",
     "Revolute",
+    "Run",
     "Shape",
     "SimulationError",
     "Softness",
@@ -106,13 +110,17 @@ __all__ = [
     "World",
     "load",
     "models",
+    "sweep",
 ]
 
 # Names whose modules are imported only when they are used.
 _LAZY = {
+    "Finding": "linkwork.analysis",
     "Keyframe": "linkwork.formats",
     "Loaded": "linkwork.formats",
     "Result": "linkwork.model.results",
+    "Run": "linkwork.analysis.sweeps",
+    "sweep": "linkwork.analysis.sweeps",
 }
 
 
@@ -135,3 +143,4 @@ def load(path: str | _os.PathLike[str], **options: _typing.Any) -> World:
 
 
 World._formats = _formats
+World._analysis = lambda: _importlib.import_module("linkwork.analysis")

@@ -2,7 +2,9 @@
 
 import math
 import sys
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
 from linkwork.errors import ModelError
 from linkwork.kernels.engine.marching import Scheme
@@ -107,3 +109,5 @@ class RunSettings:
     step: float | None = None
     output_step: float | None = None
     ignored: tuple[str, ...] = ()  # what the file holds and the world does not
+    checks: Mapping[str, Any] = field(default_factory=dict)  # what its results must agree with
+    unused: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # parameters and points

@@ -1,13 +1,13 @@
 """Reads a YAML model into a new world, or adds it to one."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from linkwork.errors import ModelError
 from linkwork.formats.loaded import Loaded
-from linkwork.formats.yaml import contents, joints, schema
+from linkwork.formats.yaml import contents, joints, references, schema, signals, solvers
 from linkwork.formats.yaml.contents import Builder
 from linkwork.formats.yaml.document import Document
 from linkwork.formats.yaml.keywords import FORMAT_VERSION
@@ -16,25 +16,23 @@ from linkwork.formats.yaml.values import dotted, unsupported, validated
 from linkwork.kernels.algebra.vectors import ZERO
 from linkwork.model import checks
 from linkwork.model.pose import Pose, checked_frame
-from linkwork.model.reports import warn
-from linkwork.model.settings import Realtime, RunSettings
+from linkwork.model.settings import RunSettings
 from linkwork.model.world import World
 
-RUN_KEYS = ("end_time", "step", "output_step")
-REALTIME_KEYS = ("substeps", "joints", "sleep", "threads")
 
+def load(
+    path: Path, *, parameters: Mapping[str, float | str] | None = None, lenient: bool = False
+) -> World:
+    """A new world with the file's gravity, solver, time and contents.
 
-def load(path: Path, *, parameters: Mapping[str, float | str] | None = None) -> World:
-    """A new world with the file's gravity, solver, time and contents."""
+    With `lenient` it takes impossible inertias, which `World.check` then reports.
+    """
     document = Document(path)
     model = _read(document, parameters)
+    for body in model["bodies"].values() if checks.flag("load", "lenient", lenient) else ():
+        body["lenient"] = True
     world = _empty_world(document, model)
     Builder(world, document).build(model)
-    if model.get("solver", {}).get("type") == "HHT":
-        warn(
-            f"{path.name} asks for the HHT solver, which this version lacks. It runs on Realtime "
-            "instead, in steps of the same length; alpha and the Newton settings have no effect."
-        )
     return world
 
 
@@ -55,18 +53,21 @@ def load_into(
 
     # A world of its own meets whatever is wrong with the file. What it then holds is copied.
     rehearsal = _empty_world(document, model)
-    ignored = tuple(key for key in ("gravity", "time", "solver") if key in model)
+    ignored = tuple(key for key in ("gravity", "time", "solver", "checks") if key in model)
     rehearsal.joint_defaults = {**world.joint_defaults, **rehearsal.joint_defaults}
     rehearsal._set_time(world.time)
+    if prefix:
+        signals.rename(model, prefix)
     Builder(rehearsal, document, prefix).build(model)
     for section in schema.SECTIONS:
-        taken = world._articulations.controls if section == "actuators" else getattr(world, section)
+        taken = _names_in(world, section)
         for name in model[section]:
             if prefix + name in taken:
                 raise document.error(
                     (section, name),
                     f"{dotted((section, name))}: the world already has {prefix + name!r} among "
-                    f"its {section}. Load the file with another prefix.",
+                    f"its {'names for formulas' if taken is world._signals else section}. "
+                    "Load the file with another prefix.",
                 )
     copy = contents.describe(rehearsal, path.parent)
     if frame is not None:
@@ -80,6 +81,13 @@ def load_into(
         raise
 
 
+def _names_in(world: World, section: str) -> Container[str]:
+    """Those that an entry of this section cannot have."""
+    if section in ("inputs", "splines", "measures"):
+        return world._signals
+    return world._articulations.controls if section == "actuators" else getattr(world, section)
+
+
 def _read(document: Document, parameters: Any) -> dict[str, Any]:
     """The file, valid and with numbers in place of formulas, points and frames."""
     _check_version(document)
@@ -91,14 +99,16 @@ def _read(document: Document, parameters: Any) -> dict[str, Any]:
             model[key] = validated(kind, head[key], scope, document, (key,))
     for section, kind in schema.SECTIONS.items():
         model[section] = {
-            name: validated(kind, entry, scope, document, (section, name))
+            name: scope.input(name)
+            if section == "inputs"
+            else validated(kind, entry, scope, document, (section, name))
             for name, entry in (head.get(section) or {}).items()
         }
-    for joint in model["joints"].values():
-        for drive in joints.drive_entries(joint):
-            if drive["type"] == "motion":
-                drive["expression"] = text = drive["expression"].removeprefix("=")
-                drive["parameters"] = scope.named_in(text) | drive.get("parameters", {})
+    for name, output in model["outputs"].items():
+        model["outputs"][name] = output if isinstance(output, dict) else {"value": output}
+    for entry, key in signals.formulas(model):
+        entry["parameters"] = scope.named_in(entry[key]) | entry.get("parameters", {})
+    model["unused"] = {section: scope.unused(section) for section in ("parameters", "points")}
     return model
 
 
@@ -126,22 +136,12 @@ def _empty_world(document: Document, model: Mapping[str, Any]) -> World:
     with document.blame("joint_defaults"):
         world.joint_defaults = joints.with_softness(model.get("joint_defaults", {}))
     with document.blame("solver"):
-        world.solver = Realtime(**{key: solver[key] for key in REALTIME_KEYS if key in solver})
-        run = {
-            key: checks.positive("solver", key, solver[key]) for key in RUN_KEYS if key in solver
-        }
-        world._settings = RunSettings(name=model["model"], ignored=(), **run)
-        _check_hht(solver)
+        run = solvers.run_times(solver)
+        world.solver = solvers.make_solver(solver)
+        if solver.get("statics"):
+            raise ModelError(unsupported("solver: statics is"))
+    checked = references.checked(model.get("checks", {}), document)
+    world._settings = RunSettings(
+        model["model"], ignored=(), checks=checked, unused=model["unused"], **run
+    )
     return world
-
-
-def _check_hht(solver: Mapping[str, Any]) -> None:
-    for key in ("adaptive", "statics"):
-        if solver.get(key):
-            raise ModelError(unsupported(f"solver: {key} is"))
-    if not -1 / 3 - 1e-6 <= solver.get("alpha", 0.0) <= 0.0:
-        raise checks.refusal("solver", "alpha", "from -1/3 to 0", solver["alpha"])
-    if not 0.0 <= solver.get("rho_inf", 0.0) <= 1.0:
-        raise checks.refusal("solver", "rho_inf", "from 0 to 1", solver["rho_inf"])
-    if "alpha" in solver and "rho_inf" in solver:
-        raise ModelError("solver: rho_inf and alpha say the same. Give one of them.")

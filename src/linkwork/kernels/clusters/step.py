@@ -12,11 +12,9 @@ from linkwork.kernels.jit.declare import inline, item_words, kernel, part, run
 from linkwork.kernels.records.contacts import Group
 from linkwork.kernels.records.island import Failure, Role
 from linkwork.kernels.records.machine import Machine
-from linkwork.kernels.records.pile import CROWD
+from linkwork.kernels.records.pile import CROWD, UNEVEN
 from linkwork.kernels.records.shape import MOST_POINTS, NEW_PAIR, NEW_POINT
 from linkwork.kernels.records.world import Solver
-
-UNEVEN = 30.0  # a group with a larger mass ratio is a pile only if it is itself a crowd
 
 
 @inline
@@ -54,9 +52,11 @@ def _sort_manifolds(machine: Machine, crowded: bool) -> int:
         if group.awake:
             group.piled, group.stop = _is_pile(world.solver, group, crowded), group.stop + 1
             piled += group.piled
-    filled = piled
+    filled, contacts.piles.ratio = piled, 1.0
     for group in contacts.groups:
-        if not group.piled:
+        if group.piled:
+            contacts.piles.ratio = max(contacts.piles.ratio, group.heaviest / group.lightest)
+        else:
             group.start, group.stop, filled = filled, filled, filled + group.stop
     contacts.order, piled = integers(contacts.arena, filled), 0
     for index in range(len(found)):

@@ -33,7 +33,7 @@ from linkwork.kernels.piles.sweeps import (
     start_escapes,
 )
 from linkwork.kernels.realtime.advance import whole
-from linkwork.kernels.records.pile import Ballast, Grain, Piles
+from linkwork.kernels.records.pile import UNEVEN, Ballast, Grain, Piles
 
 LEAST_RATE, MOST_RATE = 240.0, 3840.0  # substeps a second
 FALLS = 40.0  # substeps in the time sqrt(size / g), which keeps the depths a part of the size
@@ -148,7 +148,8 @@ def _take_stretch(piles: Piles, count: int, h: float) -> None:
 def advance_piles(piles: Piles) -> None:
     smallest, dt, given = lay_out_piles(piles), piles.dt, piles.world.substeps
     rate = FALLS * math.sqrt(norm(piles.world.gravity) / smallest)
-    rate = given / dt if given > 0 else min(MOST_RATE, max(LEAST_RATE, rate))
+    rate = max(LEAST_RATE, rate) * math.sqrt(max(1.0, piles.ratio / UNEVEN))
+    rate = given / dt if given > 0 else min(MOST_RATE, rate)
     stretches = whole(min(dt * STRETCH_RATE, dt * rate))
     count = whole(dt * rate / stretches)
     h = dt / (stretches * count)

@@ -11,6 +11,7 @@ from linkwork.kernels.records.shape import MOST_POINTS, Manifold
 from linkwork.kernels.records.world import World
 
 CROWD = 32  # a world with more loose bodies than this has piles
+UNEVEN = 30.0  # a group with a larger mass ratio is a pile only if it is itself a crowd
 
 
 class Softness(NamedTuple):
@@ -108,5 +109,6 @@ class Piles:
     softness: Softness
     trust: float  # the share of the last substep's forces that the held ones take on
     dt: float
+    ratio: float  # the largest of two masses in one pile
     substeps: int
     culprit: int  # a body whose motion is not finite, or 0
