@@ -23,6 +23,8 @@ _EVENTS = {
     "softened": "Gave way",
     "limit": "Reached a limit",
     "break": "Broke",
+    "contact_begin": "Touched",
+    "contact_end": "Parted",
 }
 
 Line = tuple[str, str]  # a label, and what it says

@@ -157,6 +157,7 @@ def _update_pairs(collision: Collision) -> None:
                 count += 1
     collision.pair_count = count
     if count > len(pairs):
+        collision.stale = True
         raise MemoryError
     _sort_by(part(pairs, 0, count), collision.spare_pairs, collision.tallies, False)
     _sort_by(part(collision.spare_pairs, 0, count), pairs, collision.tallies, True)
