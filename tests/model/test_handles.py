@@ -37,7 +37,8 @@ def test_a_removed_thing_refuses_every_use(world):
             world.remove(thing)
         for name in attributes(thing):
             with pytest.raises(lw.ModelError, match="removed"):
-                getattr(thing, name)((0, 0, 0))  # a property raises before the call
+                arguments = [] if name == "wake" else [(0, 0, 0)]
+                getattr(thing, name)(*arguments)  # a property raises before the call
     for thing, name, value in [
         (things[0], "position", (0, 0, 0)),
         (things[0], "shapes", []),
