@@ -36,6 +36,7 @@ _MODULES = {
     "sum_contacts": "reads.contacts",
     "rank": "reads.rank",
     "march": "precise.march",
+    "rest": "precise.rest",
     "keep": "precise.keep",
     "solve_ik": "reaching.ik",
     "steer": "reaching.steer",
