@@ -51,11 +51,13 @@ if _typing.TYPE_CHECKING:
     from linkwork.analysis import Finding
     from linkwork.analysis.sweeps import Run, sweep
     from linkwork.formats import Keyframe, Loaded
+    from linkwork.model.batch.batch import Batch
     from linkwork.model.results import Result
 
 __all__ = [
     "AngleLimit",
     "Articulation",
+    "Batch",
     "Body",
     "Box",
     "Bushing",
@@ -115,6 +117,7 @@ __all__ = [
 
 # Names whose modules are imported only when they are used.
 _LAZY = {
+    "Batch": "linkwork.model.batch.batch",
     "Finding": "linkwork.analysis",
     "Keyframe": "linkwork.formats",
     "Loaded": "linkwork.formats",

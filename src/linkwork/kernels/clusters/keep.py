@@ -36,9 +36,12 @@ def _note_jolts(machine: Machine) -> None:
 
 @kernel
 def keep_contacts(machine: Machine) -> None:
-    _store_piles(machine)
+    swiftly = machine.islands[machine.sole].swiftly
+    if not swiftly:
+        _store_piles(machine)
     if machine.collision.active:
-        _note_jolts(machine)
+        if not swiftly:
+            _note_jolts(machine)
         adopt_manifolds(machine.collision)
         log_touches(machine)
     if machine.world.sleep:

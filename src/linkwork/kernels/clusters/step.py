@@ -108,7 +108,7 @@ def _give_roles(machine: Machine) -> None:
 
 
 @kernel
-def _check_room(machine: Machine) -> None:
+def check_room(machine: Machine) -> None:
     """For what follows the step and cannot be run again: keeping its contacts, and a row."""
     world, contacts, found = machine.world, machine.contacts, machine.collision.found_count
     words = contacts.arena.used + words_for_touches(world.manifold_count + found)
@@ -140,7 +140,7 @@ def advance_contacts(machine: Machine) -> None:
     for row in range(len(world.bodies)):
         contacts.formers[row] = world.bodies[row].twist
     _advance_piles(machine, _sort_manifolds(machine, crowded))
-    _check_room(machine)
+    check_room(machine)
     for group in contacts.groups:
         if group.start < group.stop and not group.piled and machine.failure == Failure.NONE:
             _advance_cluster(machine, group)

@@ -7,7 +7,7 @@ The impulse p and the rate u obey 0 <= p.x, 0 <= u.x and p.x u.x = 0. Along the 
 import math
 
 from linkwork.kernels.algebra.vectors import ONES, ZERO, Mat3, Vec3, X, dot, largest, with_diagonal
-from linkwork.kernels.jit.declare import inline, kernel
+from linkwork.kernels.jit.declare import everywhere, inline, kernel, select
 from linkwork.kernels.records.cones import Cone
 from linkwork.kernels.sparse.factor import divide_vector, pivot_of
 
@@ -24,7 +24,7 @@ def sideways(v: Vec3) -> float:
 def within(v: Vec3, cap: float) -> Vec3:
     """The part along the surface, shortened to `cap` if it is longer."""
     size = sideways(v)
-    return v * SURFACE * (cap / size if size > cap else 1.0)
+    return v * SURFACE * select(size > cap, cap / size, 1.0)
 
 
 @inline
@@ -52,7 +52,7 @@ def set_response(cone: Cone, block: Mat3, floor: float) -> None:
     own = cone.own = with_diagonal(block, ONES * floor)
     mean, half_difference = (own.y.y + own.z.z) / 2, (own.y.y - own.z.z) / 2
     cone.pivot = pivot_of(own)
-    cone.mobility = mean + math.sqrt(half_difference**2 + own.y.z**2)
+    cone.mobility = mean + math.sqrt(half_difference * half_difference + own.y.z * own.y.z)
 
 
 @inline
@@ -61,16 +61,19 @@ def improved(cone: Cone, rate: Vec3) -> Vec3:
     step towards it if it slides."""
     own, friction = cone.own, cone.friction
     free = rate - cone.impulse @ own
-    if free.x >= 0.0:
+    opens = free.x >= 0.0
+    if everywhere(opens):
         return ZERO
     stuck = cone.impulse - divide_vector(cone.pivot, rate)
-    if stuck.x > 0.0 and stuck.y * stuck.y + stuck.z * stuck.z <= (friction * stuck.x) ** 2:
-        return stuck
+    hold = friction * stuck.x
+    settled = opens | ((stuck.x > 0.0) & (stuck.y * stuck.y + stuck.z * stuck.z <= hold * hold))
+    exact = select(opens, ZERO, stuck)
+    if everywhere(settled):
+        return exact
     load = max(0.0, cone.impulse.x - rate.x / own.x.x)
     grip = (cone.impulse - (rate + own.x * (load - cone.impulse.x)) / cone.mobility) * SURFACE
     size = sideways(grip)
-    if size <= friction * load:
-        return X * load + grip
     edge = X + grip * (friction / size)
     slope = dot(own.x, edge)
-    return edge * max(0.0, load - (free.x + slope * load) / max(slope, own.x.x))
+    slid = edge * max(0.0, load - (free.x + slope * load) / max(slope, own.x.x))
+    return select(settled, exact, select(size <= friction * load, X * load + grip, slid))

@@ -151,6 +151,12 @@ class Collisions(Steering):
             table = self._manifolds.get(int(collision["found"]["address"][0]), self.manifolds())
             return table[: self._collision.found_count]
 
+    def make_room_for_manifolds(self, count: int) -> None:
+        """So that this many can be found."""
+        with self._lock:
+            if count > (slot := self._memory["collision"]["found"])["count"][0]:
+                self._replace_manifolds(slot, count)
+
     def put_manifolds(self, table: Rows) -> None:
         """Make a copy of these the world's."""
         slot = self._memory["world"]["manifolds"]

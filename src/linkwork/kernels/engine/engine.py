@@ -10,6 +10,7 @@ from linkwork.kernels.engine import stages
 from linkwork.kernels.engine.contacts import Contacts
 from linkwork.kernels.engine.marching import Marcher, Scheme
 from linkwork.kernels.engine.pool import views
+from linkwork.kernels.engine.solos import Soloists
 from linkwork.kernels.jit.door import Door, door
 from linkwork.kernels.jit.layout import Rows, allocate
 from linkwork.kernels.jit.target import Compiled, exception
@@ -39,6 +40,7 @@ class Engine(Contacts):
         self._stages: dict[str, Compiled] = {}
         self._held: dict[str, Rows] = {}  # the tables that the machine points to
         self._step: Any = None
+        self._soloists: Soloists | None = None
         self.marcher: Marcher | None = None  # steps the world, if its stepper is `Precise`
         self._hold("islands", self._memory["islands"], allocate(Island, 1))
 
@@ -140,6 +142,28 @@ class Engine(Contacts):
         self.world.stride = self.world.last_stride = 0.0
         self.marcher = Marcher(self, scheme) if scheme else None
 
+    def _get_ready(self) -> None:
+        """For `Realtime`."""
+        self._prepare(stages.STEPPING)
+        self._prepare_contacts()
+        if self.groves or self._soloists:
+            self._soloists = self._soloists or Soloists(self._memory)
+            with self._lock:
+                self._soloists.plan()
+        self._step, self._ready = self._stages["step"].call, True
+
+    def only_solo(self) -> int | None:
+        """The address of a `Solo`, if its tree is all that moves and the steps are all its own."""
+        if self.marcher or self.world.steered or self.world.sleep or len(self.groves) != 1:
+            return None
+        self._get_ready()
+        islands, machine = self._held["islands"], self._machine
+        alive = islands[islands["alive"]]
+        if len(alive) != 1 or machine.kinematic_count:
+            return None
+        swift = machine.sole if machine.collision.active else alive["swift"][0]
+        return int(alive["solo"][0]) if swift else None
+
     def step(self, dt: float, steps: int) -> tuple[int, Report | None]:
         """Take up to `steps` steps. Gives how many are left, and a report if there is one.
 
@@ -150,9 +174,7 @@ class Engine(Contacts):
             self._contacts.touch_count = 0
             return self.marcher.step(dt, steps)
         if not self._ready:
-            self._prepare(stages.STEPPING)
-            self._prepare_contacts()
-            self._step, self._ready = self._stages["step"].call, True
+            self._get_ready()
         machine = self._machine
         with self._lock:
             machine.dt = dt

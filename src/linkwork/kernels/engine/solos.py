@@ -38,7 +38,9 @@ class Soloists:
                 self._words = allocate(int, int(arena.used * GROWTH))
                 self._memory["filters"]["arena"]["words"][0] = span(self._words)
                 continue
-            wanted = stages.SWIFT * bool(self._record.count) + ("meet_rows_one",) * self._record.rowed
+            wanted = (
+                stages.SWIFT * bool(self._record.count) + ("meet_rows_one",) * self._record.rowed
+            )
             if self._loaded.issuperset(wanted):
                 return
             self._load(wanted)

@@ -7,6 +7,11 @@ from linkwork.kernels.jit.target import Compiled
 
 # The slowest to build come first, so that the build processes finish together.
 _MODULES = {
+    "cover_pack": "swift.cover",
+    "cover_one": "swift.cover",
+    "meet_rows_pack": "swift.rows",
+    "meet_rows_one": "swift.rows",
+    "run_errand": "swift.errands",
     "sweep_joints": "iterated.sweep",
     "iterate": "iterated.iterate",
     "meet": "collision.meet",
@@ -47,7 +52,12 @@ _MODULES = {
     "survey": "collision.survey",
     "probe": "collision.probe",
     "plant": "collision.plant",
+    "advance_swiftly": "swift.solo",
+    "store_swiftly": "swift.solo",
+    "plan_solos": "swift.plan",
+    "step_packs": "swift.packs",
     "evaluate": "formulas.evaluate",
+    "actuate": "joints.actuate",
 }
 
 FORCES = ("plan", "read", "resolve", "load", "locate", "accelerate", "settle", "observe")
@@ -57,6 +67,7 @@ COLLISIONS = ("survey", "plant", "meet", "measure", "collide")
 PROBES = ("survey", "plant", "meet", "measure", "probe")
 CONTACTS = ("advance_contacts", "keep_contacts", "sum_contacts")
 CLUSTERS = ("advance_cluster", "resolve_cluster", "solve_cones")
+SWIFT = ("cover_one", "advance_swiftly", "store_swiftly")
 MESHES = ("sweep_joints", "iterate", "relax")
 
 

@@ -91,6 +91,16 @@ def _compiled_only() -> NoReturn:
     raise TypeError("this function exists only inside compiled kernels")
 
 
+def is_lane(lane: int) -> bool:
+    """The mask of one lane."""
+    _compiled_only()
+
+
+def claim(counts: Table[int]) -> int:
+    """Raise the first count by one, and give what it was. No two threads are given the same."""
+    _compiled_only()
+
+
 def run(stage: Stage[T], record: T) -> None:
     """Call `stage`, and pass on what it raises. A stage that was never loaded raises."""
     _compiled_only()

@@ -155,7 +155,7 @@ def _add_motion(island: Island, law: Law, axis: Axis) -> None:
 
 
 @inline
-def _drive_bounds(axis: Axis) -> tuple[float, float]:
+def drive_bounds(axis: Axis) -> tuple[float, float]:
     """Of clamp(effort + clamp(drive, max_force), max_effort)."""
     cap = axis.max_effort
     return clamp(axis.effort - axis.max_force, -cap, cap), clamp(
@@ -182,7 +182,7 @@ def passive_line(island: Island, law: Law, axis: Axis) -> tuple[float, float]:
 
 @kernel
 def _add_drive(island: Island, law: Law, axis: Axis) -> None:
-    time, (least, most) = _duration(island), _drive_bounds(axis)
+    time, (least, most) = _duration(island), drive_bounds(axis)
     if axis.drive == DriveKind.MOTOR:
         if island.stall > 0.0 and math.isinf(most):
             least, most = -island.stall * law.scale, island.stall * law.scale
@@ -201,7 +201,7 @@ def open_piece(island: Island, law: Law) -> Piece:
     below, above = law.position - axis.lower, axis.upper - law.position
     if island.mode == Mode.POSITION:
         low, high = max(low, -below / island.h), min(high, above / island.h)
-    (offset, slope), (least, most) = _drive_line(island, law, axis), _drive_bounds(axis)
+    (offset, slope), (least, most) = _drive_line(island, law, axis), drive_bounds(axis)
     if slope > 0.0:
         low, high = (
             max(low, (offset - most * half) / slope),

@@ -3,7 +3,7 @@
 from linkwork.kernels.algebra.rotations import Frame, displaced, renormalised
 from linkwork.kernels.jit.declare import inline, kernel, part, run
 from linkwork.kernels.realtime.store import store
-from linkwork.kernels.records.island import Failure, Role
+from linkwork.kernels.records.island import Failure, Island, Role
 from linkwork.kernels.records.machine import Machine
 from linkwork.kernels.records.readings import Source
 from linkwork.kernels.records.world import World
@@ -26,8 +26,21 @@ def _is_met(machine: Machine) -> bool:
 
 
 @inline
+def _advance_swiftly(machine: Machine, island: Island) -> bool:
+    """Gives whether the swift stepper has taken the step."""
+    island.dt, island.swiftly = machine.dt, False
+    if machine.dt > 0.0:
+        run(machine.stages.advance_swiftly, island.solo)
+    return island.swiftly
+
+
+@inline
 def _advance_islands(machine: Machine) -> int:
     """Gives the work done."""
+    sole = machine.islands[machine.sole]
+    if machine.sole != 0 and _advance_swiftly(machine, sole):
+        machine.substeps = sole.substeps
+        return sole.substeps * len(sole.joints) + 1
     work, machine.substeps, met = 1, 0, _is_met(machine)
     if met:
         run(machine.advance_contacts, machine)
@@ -36,9 +49,11 @@ def _advance_islands(machine: Machine) -> int:
             return work
         work += machine.contacts.work
     for island in part(machine.islands, 0, machine.island_count):
+        island.swiftly = False
         if island.alive and not (met and island.role != Role.ALONE):
             island.dt = machine.dt
-            run(machine.stages.iterate if island.iterated else machine.stages.advance, island)
+            if not (island.swift and _advance_swiftly(machine, island)):
+                run(machine.stages.iterate if island.iterated else machine.stages.advance, island)
             if island.failure != Failure.NONE:
                 machine.failure, machine.culprit = island.failure, island.culprit
                 machine.attention = True
@@ -52,7 +67,9 @@ def _advance_islands(machine: Machine) -> int:
 def _commit(machine: Machine) -> None:
     world, dt, met = machine.world, machine.dt, _is_met(machine)
     for island in part(machine.islands, 0, machine.island_count):
-        if island.alive and not (met and island.role == Role.ASIDE):
+        if island.swiftly:
+            run(machine.stages.store_swiftly, island.solo)
+        elif island.alive and not (met and island.role == Role.ASIDE):
             machine.attention |= store(island)
     world.tick += 1
     world.revision += 1

@@ -1,7 +1,7 @@
 """What ties the swift stepper to a world."""
 
-from linkwork.kernels.jit.arena import Arena
 from linkwork.kernels.jit.declare import Opaque, Ref, Stage, Table
+from linkwork.kernels.records.collision import Collision
 from linkwork.kernels.records.island import Island
 from linkwork.kernels.records.machine import Machine
 from linkwork.kernels.records.swift import Push, Swift, Tempo
@@ -23,6 +23,7 @@ class Solo:
     settled: bool  # this step began by closing the joints
     revision: int  # the world's, as the last swift step left it
     tick: int
+    awaited: int  # the tick of the next step, unless one has been taken without a look at it
 
 
 class Solos:
@@ -31,7 +32,7 @@ class Solos:
     machine: Ref[Machine]
     cover_one: Stage[Swift]
     meet_rows_one: Stage[Swift]
-    arena: Arena
+    filters: Collision  # for its rules alone. Its arena holds the solos too
     count: int
     rowed: bool  # one has ties or sites
     like: Table[Solo]  # these two are empty, and stand for their types

@@ -113,11 +113,11 @@ class Tie:
 class Core:
     """A shape: a plane, or all that is within `radius` of a segment of a line or of a box."""
 
-    collider: int
+    paired: bool  # it may meet a shape that is no plane
     segment: int  # 0 if nothing can move it. Its frame is then the world's
     last: float  # the last dof of that segment, or NO_DOF
     radius: float
-    half: float  # the length of a capsule's axis
+    half: float  # half the length of a capsule's axis
     reach: float
     own_centre: Vec3
     own_axis: Vec3  # of a capsule, or a plane's normal
@@ -134,8 +134,9 @@ class Site:
     first: int  # cores
     second: int
     on_plane: bool
+    corner: int  # which point of the second that is
     friction: float
-    size: float  # of the smaller shape that can move
+    size: float  # of the smaller shape
     own_point: Vec3  # on a plane: the point of the second core, in its segment's frame
 
     gap: float

@@ -3,6 +3,7 @@
 import math
 
 from linkwork.kernels.algebra.vectors import ZERO, norm
+from linkwork.kernels.clusters.advance import TOPPLE
 from linkwork.kernels.jit.declare import Lanes, anywhere, inline, kernel, select, unless
 from linkwork.kernels.realtime.advance import COUNTABLE_TURN, MOST_HALVINGS, MOST_SUBSTEPS
 from linkwork.kernels.records.island import Failure
@@ -11,8 +12,6 @@ from linkwork.kernels.swift.laws import set_gains
 from linkwork.kernels.swift.pace import gauge, keep_pace, whole
 from linkwork.kernels.swift.poses import locate
 from linkwork.kernels.swift.substep import substep
-
-TOPPLE = 0.5  # the largest h * sqrt(g / size), for a shape that touches
 
 
 @inline

@@ -65,7 +65,11 @@ def _lend(loan: Loan, index: int, lane: int, edited: bool) -> None:
     world.bodies[island.keeper].moved = world.tick if edited else 0
     world.time, world.time_error = on_lane(pack.time, lane), on_lane(pack.time_error, lane)
     tempo = pack.tempo
-    rate, peak, held = on_lane(tempo.rate, lane), on_lane(tempo.peak, lane), on_lane(tempo.held, lane)
+    rate, peak, held = (
+        on_lane(tempo.rate, lane),
+        on_lane(tempo.peak, lane),
+        on_lane(tempo.held, lane),
+    )
     tension, unprobed = on_lane(tempo.tension, lane), int(on_lane(tempo.unprobed, lane))
     world.bodies[island.keeper].pace = Pace(rate, peak, held, tension, unprobed, 0, False)
 

@@ -161,7 +161,7 @@ def _first_piece(swift: Swift, rule: Rule, axis: Axis, rate: float) -> Stretch:
 
 
 @kernel
-def shape_laws(swift: Swift) -> None:
+def shape_laws(swift: Swift, live: bool) -> None:
     """Build each curve for a solve, and start where the dof last was."""
     dofs, per_time = swift.tree.dofs, 1.0 / swift.h
     for k in range(len(dofs)):
@@ -174,6 +174,8 @@ def shape_laws(swift: Swift) -> None:
             rule.passive = Line(offset + axis.armature * rule.velocity, slope + axis.armature)
             rule.friction = axis.friction * (0.5 * swift.h)
             piece = _first_piece(swift, rule, axis, rule.velocity if swift.drifting else rule.guess)
+            if swift.sweep > 0:
+                piece = select(live, piece, rule.piece)
             _stand_on(swift, rule, swift.rows[k], piece)
 
 

@@ -125,7 +125,11 @@ def write_manifolds(solo: Solo) -> None:
             continue
         site = swift.sites[index]
         measure(swift, site)
-        if count == 0 or not _is_of(found[count - 1], site) or found[count - 1].count == MOST_POINTS:
+        if (
+            count == 0
+            or not _is_of(found[count - 1], site)
+            or found[count - 1].count == MOST_POINTS
+        ):
             manifold, count, at = found[count], count + 1, _previous(olds, site, at)
             _begin(manifold, world, site)
             manifold.previous, was_touching = -1, False

@@ -87,7 +87,10 @@ def _frequency(swift: Swift, due: bool) -> float:
         factor_matrix(swift)
     for k in range(len(rules)):
         share = (0.6180339887 * (k * k + 1)) % 1.0 - 0.5
-        rules[k].pending, tree.dofs[k].start_qd = share * math.sqrt(swift.rows[k].pivot), tree.dofs[k].qd
+        rules[k].pending, tree.dofs[k].start_qd = (
+            share * math.sqrt(swift.rows[k].pivot),
+            tree.dofs[k].qd,
+        )
     _blend_mode(swift, due, 1.0, STIR)
     _inverse_dynamics(swift)
     remember_pose(tree)
@@ -124,7 +127,9 @@ def keep_pace(swift: Swift, live: bool, gauged: tuple[float, float], troubled: b
     need, rate = spin / TURN, tempo.rate
     if swift.gyroscopic:  # the iteration contracts by h / 2 times the rate of nutation
         need = max(need, swift.contraction / h / TURN)
-    easing = (swift.rough > 0.0) & (whole(max(need, swift.wish) * swift.dt) < whole(rate * swift.dt))
+    easing = (swift.rough > 0.0) & (
+        whole(max(need, swift.wish) * swift.dt) < whole(rate * swift.dt)
+    )
     unprobed, watched = tempo.unprobed + 1.0, tempo.tension
     due = troubled | easing | (tension > GROWTH * watched) | (unprobed >= PROBE_EVERY)
     due &= live & (tension > 0.0)

@@ -33,7 +33,11 @@ def _load(swift: Lanes[Swift], packs: Packs, index: int) -> None:
     swift.pushes, swift.grips = share(packs, packs.pushes, index), share(packs, packs.grips, index)
     swift.size, swift.mass, swift.tolerance = pack.size, pack.mass, pack.tolerance
     swift.placed = swift.tuned = False
-    tree.q, tree.qd, per_length = share(packs, packs.q, index), share(packs, packs.qd, index), 1.0 / pack.size
+    tree.q, tree.qd, per_length = (
+        share(packs, packs.q, index),
+        share(packs, packs.qd, index),
+        1.0 / pack.size,
+    )
     read_state(tree, tree.q, tree.qd)
     for k in range(len(kept)):
         dof = tree.dofs[k]

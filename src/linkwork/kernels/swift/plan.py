@@ -92,7 +92,11 @@ def _list_rows(swift: Swift, arena: Arena) -> None:
     swift.rows, swift.rules = carve(arena, swift.rows, n), carve(arena, swift.rules, n)
     for k in range(n):
         row = swift.rows[k]
-        row.start, row.depth, row.end = used, _depth(tree, k), tree.segments[tree.dofs[k].segment].end
+        row.start, row.depth, row.end = (
+            used,
+            _depth(tree, k),
+            tree.segments[tree.dofs[k].segment].end,
+        )
         used += (row.depth // QUAD + 1) * QUAD
     swift.above, swift.starts = integers(arena, used), integers(arena, used)
     for k in range(n):
@@ -117,7 +121,7 @@ def _make_room_for_slots(swift: Swift, arena: Arena) -> None:
 
 @kernel
 def _lay_out(solos: Solos, solo: Solo, island: Island) -> bool:
-    swift, arena = solo.swift, solos.arena
+    swift, arena = solo.swift, solos.filters.arena
     solo.machine, solo.island, solo.cover = solos.machine, island, solos.cover_one
     swift.tree, swift.tempo = solos.machine.world.trees[island.stands[0].tree], solo.tempo
     swift.meet_rows, solo.revision, solo.tick = solos.meet_rows_one, -1, -1
@@ -137,7 +141,7 @@ def _is_alone(solos: Solos) -> bool:
 @kernel
 def plan_solos(solos: Solos) -> None:
     """Raises MemoryError if the arena is too small."""
-    machine, arena = solos.machine, solos.arena
+    machine, arena = solos.machine, solos.filters.arena
     arena.used = machine.sole = solos.count = 0
     solos.rowed = False
     for index in range(machine.island_count):
@@ -149,7 +153,7 @@ def plan_solos(solos: Solos) -> None:
         swift = one[0].swift
         if _lay_out(solos, one[0], island):
             island.solo, solos.count = recast(one, solos.opaque)[0], solos.count + 1
-            if machine.collision.active and _is_alone(solos) and list_sites(one[0], arena):
+            if machine.collision.active and _is_alone(solos) and list_sites(swift, solos.filters):
                 machine.sole = index
             island.swift = machine.sole != index
             _make_room_for_slots(swift, arena)

@@ -21,8 +21,8 @@ from linkwork.kernels.algebra.vectors import (
     transpose,
     with_diagonal,
 )
+from linkwork.kernels.clusters.points import BLOW, CREEP
 from linkwork.kernels.contacts.cones import cone_mobility, improved, set_response
-from linkwork.kernels.contacts.points import BLOW, resting_speed
 from linkwork.kernels.islands.load import RESOLUTION
 from linkwork.kernels.islands.resolve import REGULARISATION
 from linkwork.kernels.jit.declare import Lanes, Table, anywhere, inline, kernel, part, select
@@ -86,7 +86,9 @@ def _open_ties(swift: Swift) -> None:
         tie, unit = swift.ties[index], basis(index)
         jacobian[tie.follower] += unit
         jacobian[tie.leader] -= unit * tie.ratio
-        slot.coasting += unit * (rules[tie.follower].velocity - tie.ratio * rules[tie.leader].velocity)
+        slot.coasting += unit * (
+            rules[tie.follower].velocity - tie.ratio * rules[tie.leader].velocity
+        )
         if swift.drifting:
             slot.bias += unit * (_tie_gap(swift, tie) / swift.h)
 
@@ -227,7 +229,7 @@ def _solve(swift: Swift, live: bool) -> None:
 
 @inline
 def _resting_speed(swift: Swift) -> float:
-    return resting_speed(norm(swift.gravity), swift.smallest, swift.h)
+    return norm(swift.gravity) * swift.h + CREEP * swift.smallest / max(swift.h, 1e-3)
 
 
 @kernel

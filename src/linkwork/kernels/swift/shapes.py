@@ -5,7 +5,6 @@ import math
 from linkwork.kernels.algebra.rotations import Frame, rotate
 from linkwork.kernels.algebra.vectors import ZERO, Vec3, Z, norm
 from linkwork.kernels.collision.filters import friction_of, index_rules, may_collide
-from linkwork.kernels.contacts.points import shapes_size
 from linkwork.kernels.jit.arena import carve, integers
 from linkwork.kernels.jit.declare import inline, kernel
 from linkwork.kernels.records.collision import Collision
@@ -58,7 +57,7 @@ def _visit_pairs(collision: Collision, swift: Swift) -> int:
                 site.first = second if b.kind == ShapeKind.PLANE else first
                 site.second = first + second - site.first
                 site.friction = friction_of(collision, first, second)
-                site.size = shapes_size(world, a, b)
+                site.size = min(a.reach, b.reach)
             count += own
     return count
 
@@ -112,7 +111,9 @@ def shape_cores(solo: Solo) -> None:
         if site.on_plane:
             collider = world.colliders[site.second]
             frame = _frame_in_segment(world, collider)
-            site.own_point = frame.position + rotate(frame.orientation, _corner(collider, site.corner))
+            site.own_point = frame.position + rotate(
+                frame.orientation, _corner(collider, site.corner)
+            )
         else:
             swift.cores[site.first].paired = swift.cores[site.second].paired = True
 

@@ -8,9 +8,10 @@ a slot only once it bears a load or would close, and each lane fills its slots f
 import math
 
 from linkwork.kernels.algebra.vectors import IDENTITY, ZERO, Vec3, X, Z, dot, norm
+from linkwork.kernels.clusters.points import CLOSED
 from linkwork.kernels.collision.simple import nearest_on_segments
 from linkwork.kernels.contacts.cones import onto_cone
-from linkwork.kernels.contacts.points import CLOSED, ESCAPE, TOUCHING, axes_about
+from linkwork.kernels.contacts.points import ESCAPE, TOUCHING, axes_about
 from linkwork.kernels.jit.declare import Table, anywhere, inline, kernel, part, select, unless
 from linkwork.kernels.records.swift import NO_DOF, NO_SLOT, Grip, Site, Slot, Swift
 from linkwork.kernels.records.tree import Segment
@@ -114,9 +115,15 @@ def _fill(swift: Swift, slot: Slot, site: Site, grip: Grip, own: bool) -> None:
     applied = axes @ site.pushed
     guess = onto_cone(applied + axes @ grip.held * (0.5 * swift.h), site.friction)
     point = site.b - site.normal * (second.radius + (0.0 if site.on_plane else 0.5 * site.gap))
-    slot.first, slot.second = select(own, first.last, slot.first), select(own, second.last, slot.second)
+    slot.first, slot.second = (
+        select(own, first.last, slot.first),
+        select(own, second.last, slot.second),
+    )
     slot.point, slot.axes = select(own, point, slot.point), select(own, axes, slot.axes)
-    cone.friction, cone.applied = select(own, site.friction, cone.friction), select(own, applied, cone.applied)
+    cone.friction, cone.applied = (
+        select(own, site.friction, cone.friction),
+        select(own, applied, cone.applied),
+    )
     cone.impulse, slot.fresh = select(own, guess, cone.impulse), True
 
 

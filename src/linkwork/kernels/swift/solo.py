@@ -8,6 +8,7 @@ import math
 
 from linkwork.kernels.algebra.rotations import Wrench, rotate
 from linkwork.kernels.algebra.vectors import ZERO, Vec3, largest
+from linkwork.kernels.clusters.step import check_room
 from linkwork.kernels.islands.load import TOLERANCE
 from linkwork.kernels.islands.trees.links import carried_links
 from linkwork.kernels.islands.trees.report import mean_load
@@ -15,11 +16,12 @@ from linkwork.kernels.islands.trees.stride import is_rotor
 from linkwork.kernels.jit.declare import inline, kernel, part, run
 from linkwork.kernels.realtime.advance import start_attempt
 from linkwork.kernels.records.island import Failure
+from linkwork.kernels.records.machine import Machine
 from linkwork.kernels.records.solo import Solo
 from linkwork.kernels.records.swift import Push, Swift
 from linkwork.kernels.records.tree import Link, Turning
 from linkwork.kernels.records.world import Axis, DriveKind, Joint, News, Pace, World
-from linkwork.kernels.swift.manifolds import read_manifolds, write_manifolds
+from linkwork.kernels.swift.manifolds import count_touched, read_manifolds, write_manifolds
 from linkwork.kernels.swift.shapes import place_fixed_cores, shape_cores
 from linkwork.kernels.trees.forces import unload
 from linkwork.kernels.trees.kinematics import carried, place
@@ -93,7 +95,7 @@ def _review(solo: Solo) -> tuple[bool, bool]:
     for k in range(len(tree.dofs)):
         axis = world.axes[tree.dofs[k].options]
         fits &= _is_plain(axis, touching)
-        swift.rules[k].stopped = axis.at_limit
+        swift.rules[k].stopped, swift.rules[k].arrived = axis.at_limit, 0.0
     soft = world.bodies[island.keeper].pace.soft
     return fits and not soft and len(swift.pushes) < len(solo.pushes), edited
 
@@ -140,6 +142,8 @@ def take_up(solo: Solo) -> bool:
     world = island.world
     current = tree.primed and solo.tick == world.tick
     swift.placed &= current
+    solo.shaped &= world.tick <= solo.awaited
+    solo.awaited, solo.settled = world.tick + 1, False
     fits, edited = _review(solo)
     if not fits:
         solo.shaped &= not edited
@@ -165,9 +169,20 @@ def take_up(solo: Solo) -> bool:
     swift.given = max(world.substeps, tree.substeps)
     if len(swift.sites) > 0:
         place_fixed_cores(solo)
-        if edited or not current:
+        if edited or solo.tick != world.tick:
             read_manifolds(solo, edited)
     return True
+
+
+@inline
+def _check_room(machine: Machine, manifolds: int) -> None:
+    """For keeping the step's contacts, which cannot be run again."""
+    contacts, machine.collision.found_count = machine.contacts, manifolds
+    contacts.arena.used = contacts.summed = 0
+    contacts.touch_room = contacts.touch_count + machine.world.manifold_count + manifolds
+    if manifolds > len(machine.collision.found) or contacts.touch_room > len(contacts.touches):
+        raise MemoryError
+    check_room(machine)
 
 
 @kernel
@@ -177,8 +192,10 @@ def advance_swiftly(solo: Solo) -> None:
     solo.settled = False
     untouched = solo.revision == world.revision and swift.tree.primed and not world.steered
     if untouched or take_up(solo):
-        swift.dt, swift.live, swift.tree.primed = island.dt, 1.0, False
+        swift.dt, swift.live, swift.tree.primed, solo.tick = island.dt, 1.0, False, -1
         run(solo.cover, swift)
+        if solo.machine.sole != 0:
+            _check_room(solo.machine, count_touched(swift))
         island.swiftly, island.failure = swift.failure == 0.0, Failure.NONE
         island.substeps = int(swift.substeps)
         island.located = False
@@ -260,5 +277,5 @@ def store_swiftly(solo: Solo) -> None:
         _tell_closed(solo)
     pace = Pace(tempo.rate, tempo.peak, tempo.held, tempo.tension, int(tempo.unprobed), 0, False)
     world.bodies[island.keeper].pace, tree.primed = pace, True
-    solo.tick = world.tick + 1
+    solo.tick = solo.awaited = world.tick + 1
     solo.revision = world.revision + 1 if len(swift.pushes) == 0 else -1

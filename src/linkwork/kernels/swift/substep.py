@@ -6,11 +6,20 @@ the velocity terms are those of u.
 """
 
 from linkwork.kernels.algebra.rotations import Wrench
-from linkwork.kernels.algebra.vectors import ZERO, Vec3, cross
+from linkwork.kernels.algebra.vectors import ZERO, Vec3, basis, cross, dot
 from linkwork.kernels.islands.resolve import ITERATIONS, PATIENCE
 from linkwork.kernels.islands.trees.momentum import ROOT_DOFS
 from linkwork.kernels.islands.trees.stride import remember_pose
-from linkwork.kernels.jit.declare import anywhere, everywhere, inline, kernel, run, select, unless
+from linkwork.kernels.jit.declare import (
+    anywhere,
+    everywhere,
+    inline,
+    kernel,
+    part,
+    run,
+    select,
+    unless,
+)
 from linkwork.kernels.joints.laws import SURPRISE
 from linkwork.kernels.realtime.substep import SLIVER
 from linkwork.kernels.records.island import BALANCED
@@ -45,7 +54,7 @@ def _answer(swift: Swift, busy: bool) -> None:
     rules = swift.rules
     if not swift.factored:
         factor_matrix(swift)
-        for slot in swift.slots:
+        for slot in part(swift.slots, 0, swift.slot_count):
             slot.stale = True
     for k in range(len(rules)):
         rule, piece = rules[k], rules[k].piece
@@ -193,8 +202,8 @@ def _mend_momentum(swift: Swift, live: bool) -> None:
     force = swift.momentum.force - present.force
     torque = swift.momentum.torque - present.torque + cross(swift.centre, force)
     for index in range(ROOT_DOFS):
-        part = force if index < 3 else torque
-        _mend(swift, index, part.x if index % 3 == 0 else part.y if index % 3 == 1 else part.z, live)
+        whole = force if index < 3 else torque
+        _mend(swift, index, dot(whole, basis(index % 3)), live)
 
 
 @kernel
@@ -211,7 +220,7 @@ def _end(swift: Swift, live: bool) -> None:
 def substep(swift: Swift, live: bool) -> bool:
     """Advance by `h` and say so, or leave a lane as it was."""
     _begin(swift)
-    shape_laws(swift)
+    shape_laws(swift, live)
     _tell_rows(swift, RowTask.OPEN, live)
     taken = _resolve(swift, live)
     _tell_rows(swift, RowTask.CLOSE, taken)
@@ -223,13 +232,13 @@ def substep(swift: Swift, live: bool) -> bool:
     if swift.tree.floating:
         _mend_momentum(swift, taken)
     swift.drifting = False
-    shape_laws(swift)
+    shape_laws(swift, taken)
     _tell_rows(swift, RowTask.OPEN, taken)
     _resolve(swift, taken)
     twice = taken & (twice | note_sweep(swift))
     if anywhere(twice):
         swift.sweep = 1
-        shape_laws(swift)
+        shape_laws(swift, twice)
         _resolve(swift, twice)
     _tell_rows(swift, RowTask.CLOSE, taken)
     _end(swift, taken)

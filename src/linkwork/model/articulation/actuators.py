@@ -11,13 +11,15 @@ the feedback acts inside the step and controls cost nothing there.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from linkwork.errors import ModelError
 from linkwork.kernels.algebra.vectors import ZERO, Vec3, X
+from linkwork.kernels.engine.wires import Wires
+from linkwork.kernels.records.wiring import LARGEST
 from linkwork.model import checks
 from linkwork.model.articulation.dynamics import Dynamics
 from linkwork.model.bodies.body import Body, checked_body
@@ -29,8 +31,6 @@ from linkwork.model.pose import Array, Vector, frozen
 if TYPE_CHECKING:
     from linkwork.kernels.engine.trees import Grove
     from linkwork.model.world import World
-
-LARGEST = 1e15  # of a control, a gain, a gear and a target, so that no force overflows
 
 
 class ForceLaw(NamedTuple):
@@ -101,23 +101,8 @@ class Control(Handle):
         return f"Actuator {self._name!r}"
 
 
-class Gears:
-    """A sparse matrix from actuators to directions."""
-
-    def __init__(self, entries: list[tuple[int, int, float]], size: int) -> None:
-        """Each entry is a direction, an actuator and their gear. `size` counts the directions."""
-        directions, actuators, self._gears = np.reshape(entries, (-1, 3)).T
-        self._directions, self._actuators = directions.astype(np.intp), actuators.astype(np.intp)
-        self._size = size
-
-    def spread(self, values: Array, through: Callable[[Array], Array] = np.asarray) -> Array:
-        """For each direction, the sum of its actuators' values times a function of their gears."""
-        terms = through(self._gears) * values[self._actuators]
-        return np.bincount(self._directions, terms, self._size).astype(np.float64, copy=False)
-
-
 class Bank:
-    """Some actuators as arrays, from their controls to the `Axis` rows of their directions.
+    """Some actuators, from their controls to the `Axis` rows of their directions.
 
     It is good for one edition of the world's joints.
     """
@@ -125,84 +110,32 @@ class Bank:
     def __init__(self, world: World, controls: list[Control]) -> None:
         self._engine, self.controls = world._engine, controls
         self.values = np.array([control.value[0] for control in controls])
+        self.directions: dict[Direction, list[tuple[int, float]]] = {}  # and their gears
+        self.wires: Wires | None = None
         for index, control in enumerate(controls):
             control.value = self.values[index : index + 1]
-        laws = [control.law for control in controls]
-        self._gain, self._bias = (
-            _columns([law.gain for law in laws], 3),
-            _columns([law.bias for law in laws], 3),
-        )
-        self._controls = _columns([law.control_range for law in laws], 2)
-        self._forces = _columns([law.force_range for law in laws], 2)
-        taps = [
-            (index, on, gear)
-            for index, control in enumerate(controls)
-            for on, gear in control.gears
-            if on._joint.alive and gear
-        ]
-        # The directions that have a servo come first.
-        servos = dict.fromkeys(on for index, on, _ in taps if laws[index].feeds_back)
-        places = {on: place for place, on in enumerate(servos | {on: None for _, on, _ in taps})}
-        self._directions, self._servos = list(places), len(servos)
-        self._rows: Any = None
-        self._motors, self._drives = (
-            Gears(
-                [(places[on], i, gear) for i, on, gear in taps if laws[i].feeds_back == servo], size
-            )
-            for servo, size in ((False, len(places)), (True, len(servos)))
-        )
-        # A drive's cap is the same both ways, so the middle of a force range becomes an effort.
-        lower, upper = self._forces
-        middle = np.where(np.isfinite(self._forces), self._forces, 0.0).mean(axis=0)
-        self._middle = self._drives.spread(middle)
-        self._cap = self._drives.spread((upper - lower) / 2, np.abs)
+            for on, gear in control.gears:
+                if on._joint.alive and gear:
+                    self.directions.setdefault(on, []).append((index, gear))
+
+    def wired(self) -> Wires:
+        """Give the directions an `Axis` or a `Drive` if they lack it."""
+        if self.wires is None:
+            laws, engine = [control.law for control in self.controls], self._engine
+            servos = [
+                on for on, own in self.directions.items() if any(laws[i].feeds_back for i, _ in own)
+            ]
+            OPTIONS["drive"].assign({on: Drive() for on in servos if type(on.drive) is not Drive})
+            for on in self.directions:
+                on._joint._tune_axis(on._index)
+            taps = {on._joint._record().axes[on._index]: own for on, own in self.directions.items()}
+            rows = [(w.feeds_back, w.gain, w.bias, *w.control_range, *w.force_range) for w in laws]
+            self.wires = Wires(rows, taps, self.values, engine._memory["world"], engine._lock)
+        return self.wires
 
     def apply(self, values: Array) -> None:
-        """`values` are finite, and one for each actuator."""
-        if self._rows is None:
-            self._rows = self._equip()
-        u = _clamped(values, self._controls)
-        push = self._gain[0] * u + self._bias[0]
-        effort = self._motors.spread(_clamped(push, self._forces))
-        if self._servos:
-            effort[: self._servos] += self._set_drives(self._rows[: self._servos], u, push)
-        self._engine.world.revision += 1
-        self._engine.axes.array["effort"][self._rows] = effort
-        self.values[:] = values
-
-    def _set_drives(self, rows: Any, u: Array, push: Array) -> Array:
-        """Gives the efforts that go with them."""
-        axes = self._engine.axes.array
-        stiffness, damping = (
-            self._drives.spread(-(self._gain[part] * u + self._bias[part]), np.square)
-            for part in (1, 2)
-        )
-        offset = self._drives.spread(push) - self._middle
-        # k (target - x) + c (target_velocity - v) carries the offset in the first gain that can.
-        springs = stiffness * LARGEST > np.abs(offset)
-        dampers = ~springs & (damping * LARGEST > np.abs(offset))
-        axes["servo"]["stiffness"][rows], axes["servo"]["damping"][rows] = stiffness, damping
-        axes["target"][rows] = offset / np.where(springs, stiffness, math.inf)
-        axes["target_velocity"][rows] = offset / np.where(dampers, damping, math.inf)
-        axes["max_force"][rows], axes["servo"]["per_inertia"][rows] = self._cap, False
-        left = np.where(springs | dampers, 0.0, offset)
-        return self._middle + _clamped(left, (-self._cap, self._cap))
-
-    def _equip(self) -> Any:
-        """Give the directions an `Axis` or a `Drive` if they lack it. Gives the axes' rows."""
-        undriven = [on for on in self._directions[: self._servos] if type(on.drive) is not Drive]
-        OPTIONS["drive"].assign(dict.fromkeys(undriven, Drive()))
-        for on in self._directions:
-            on._joint._tune_axis(on._index)
-        return np.array([on._joint._record().axes[on._index] for on in self._directions], np.intp)
-
-
-def _columns(rows: Sequence[Sequence[float]], width: int) -> list[Array]:
-    return list(np.reshape(rows, (-1, width)).T.copy())
-
-
-def _clamped(values: Array, bounds: Sequence[Array]) -> Array:
-    return np.minimum(np.maximum(values, bounds[0]), bounds[1])  # np.clip is several times slower
+        """`values` are sound floats, one for each actuator."""
+        self.wired().apply(values)
 
 
 def checked_controls(who: object, values: Vector) -> Array:
@@ -215,7 +148,7 @@ def assign_controls(values: Mapping[Control, float]) -> None:
     """Set some actuators of one world, whichever articulations they are in."""
     if values:
         world = next(iter(values))._world
-        Bank(world, list(values)).apply(np.array(list(values.values())))
+        Bank(world, list(values)).apply(np.array(list(values.values()), np.float64))
         world._articulations.control_edition += 1  # other banks no longer hold the values
 
 
@@ -258,6 +191,8 @@ class Actuated(Dynamics):
     @controls.setter
     def controls(self, value: Vector) -> None:
         bank = self._actuators()
+        if bank.wires and bank.wires.apply(value):
+            return
         plain = type(value) is np.ndarray and value.dtype.kind == "f"
         values = np.asarray(value if plain else checks.numbers(value), np.float64)
         if values.shape != bank.values.shape or not hasattr(value, "__len__"):

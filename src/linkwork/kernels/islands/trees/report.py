@@ -41,7 +41,7 @@ def _joint_point(island: Island, row: int) -> Vec3:
 
 
 @kernel
-def _mean_load(island: Island, tree: Tree, link: Link) -> Wrench:
+def mean_load(island: Island, tree: Tree, link: Link) -> Wrench:
     """The impulse of what is applied to a link, gravity apart."""
     world, half = island.world, island.dt / 2
     body = world.bodies[link.body]
@@ -87,7 +87,7 @@ def store_tree(island: Island, stand: Stand) -> None:
         turning = _note_turning(island, tree, link) if brittle else ZERO
         force = (world.bodies[link.body].twist.linear + fall) * -link.mass
         if stand.loaded:
-            load = _mean_load(island, tree, link)
+            load = mean_load(island, tree, link)
             force, turning = force - load.force, turning - load.torque
         link.wrench = Wrench(force - link.struck.force, turning - link.struck.torque)
     if stand.first_node < stand.last_node:

@@ -199,7 +199,7 @@ def end(island: Island, stand: Stand) -> None:
 
 
 @kernel
-def _is_rotor(tree: Tree, segment: Segment) -> bool:
+def is_rotor(tree: Tree, segment: Segment) -> bool:
     """Whether a segment's angle changes nothing: it is a balanced leaf on a lone hinge."""
     axis, inertia = tree.dofs[segment.first].axis, segment.inertia
     along, total = dot(axis, axis @ inertia), dot(diagonal(inertia), ONES)
@@ -226,7 +226,7 @@ def gauge(island: Island, stand: Stand, starting: bool) -> None:
                 lone
                 and segment.end == segment.last
                 and not stand.loaded
-                and _is_rotor(tree, segment)
+                and is_rotor(tree, segment)
             ):
                 carrier = tree.segments[segment.parent].twist.angular
                 own, island.gyroscopic = dot(carrier, carrier), True

@@ -11,7 +11,7 @@ from numba import extending, types
 from numba.core import cgutils, typeconv
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 
-from linkwork.kernels.jit.layout import VECTOR_WIDTH, Form, fields, form, narrow
+from linkwork.kernels.jit.layout import VECTOR_WIDTH, Form, fields, form, narrow, widen
 from linkwork.kernels.jit.target import LANES
 
 POINTER = cgutils.voidptr_t
@@ -120,7 +120,10 @@ def numba_type(hint: Any) -> Any:
             return types.BaseTuple.from_types(parts, narrow(hint))
         case Form.RECORD:
             return RecordType(hint)
-        case Form.REFERENCE | Form.INLINE:
+        case Form.REFERENCE:  # the notes of a reference to lanes run together
+            record, *notes = get_args(hint)
+            return numba_type(widen(record) if len(notes) > 1 else record)
+        case Form.INLINE:
             return numba_type(get_args(hint)[0])
         case Form.TABLE:
             return TableType(get_args(hint)[0])

@@ -252,3 +252,9 @@ def _wider(self: Any, context: Any, other: Any) -> Any:
 
 
 types.NamedTuple.unify = types.NamedUniTuple.unify = _wider
+
+
+@builtin(declare.is_lane, lambda _: MASK, types.Integer)
+def _is_lane(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    lane = context.cast(builder, args[0], sig.args[0], REAL)
+    return builder.fcmp_ordered("==", lane, PACK([float(index) for index in range(LANES)]))

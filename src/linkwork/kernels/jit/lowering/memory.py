@@ -171,6 +171,15 @@ def _floats(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     return cgutils.pack_struct(builder, [args[0], INDEX(layout(sig.args[0].hint).size // WORD)])
 
 
+@builtin(declare.claim, lambda _: types.intp, TableType)
+def _claim(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    address, count = cgutils.unpack_tuple(builder, args[0])
+    require(context, builder, builder.icmp_unsigned(">", count, INDEX(0)), "no count to claim from")
+    return builder.atomic_rmw(
+        "add", builder.bitcast(address, INDEX.as_pointer()), INDEX(1), "seq_cst"
+    )
+
+
 def _run_type(stage: StageType, record: RecordType) -> Any:
     if stage.hint != record.hint:
         raise numba.TypingError(f"a stage of {stage.hint} cannot run on {record.hint}")
