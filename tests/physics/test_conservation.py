@@ -184,3 +184,16 @@ def test_a_hub_carries_hundreds_of_joints(build):
     carried = count * hinges[0].reaction.force[2] + 2 * G
     assert mast.reaction.force == near(carried * Z, 1e-6 * carried)
     assert rig.gap() < 1e-8
+
+
+@pytest.mark.parametrize("kind", [lw.Revolute, lw.Spherical])
+@pytest.mark.parametrize(("links", "load"), [(64, 1000.0), (300, 1.0)])
+def test_a_long_chain_of_slender_rods_swings_without_needless_substeps(build, kind, links, load):
+    rig = build(60)
+    end, world = rig.chain([X * i / 4 for i in range(links + 1)], kind=kind)[-1].child, rig.world
+    end.mass, end.inertia = load, end.inertia * load
+    _, reads = rig.trace(1.5, lambda: (abs(world.energy), world.kinetic_energy, world.substeps))
+    drift, kinetic, substeps = reads.max(axis=0)
+    assert drift < 1e-3 * kinetic
+    assert substeps < 40
+    assert rig.gap() < 1e-8

@@ -104,3 +104,14 @@ def test_a_soft_coupling_is_a_torsion_spring(space):
     t, twist = space.trace(5.0, lambda: first.position - second.position)
     lag = 1 / 4 if space.reduced else 1 / 12  # on links a spring is implicit, and lags by 5 / 24
     assert period(t, twist) == pytest.approx(math.tau / 4, rel=lag * (4 * space.dt) ** 2)
+
+
+def test_an_idle_coupling_has_no_gap_and_no_force(space):
+    leader, follower = space.wheel(speed=1.0), space.wheel()
+    gear = space.tie(lw.Coupling, leader, follower)
+    follower.enabled = False
+    space.run(1.0)
+    assert leader.position == pytest.approx(1.0)
+    assert (gear.enabled, gear.angle_gap, gear.force) == (True, 0, 0)
+    follower.enabled = True
+    assert gear.angle_gap == pytest.approx(1.0)

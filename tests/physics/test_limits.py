@@ -1,6 +1,7 @@
 """Stops: one-sided, rigid at any load, and good past half a turn."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -141,3 +142,17 @@ def test_limits_can_be_moved_and_taken_away_while_running(rig):
     slide.limits = None
     rig.run(0.5)
     assert slide.position == near(-0.5 - G / 8, 1e-8)
+
+
+@pytest.mark.parametrize("twist", [None, 0.3])
+@pytest.mark.parametrize("seed", range(8))
+def test_a_tumbling_spine_slides_along_several_cones_at_once(space, seed, twist):
+    random = np.random.default_rng(seed)
+    bones = [space.block(Z * i / 2, angular_velocity=random.uniform(-2, 2, 3)) for i in range(4)]
+    for a, b in pairwise(bones):
+        space.join(lw.ConeTwist, a, b, at=a.position + Z / 4, swing=0.3, twist=twist)
+    before = space.momentum()
+    _, reads = space.trace(2.0, lambda: (space.gap(), space.world.substeps), every=0.05)
+    assert reads[:, 0].max() < 1e-8
+    assert reads[:, 1].max() < 8
+    assert space.momentum() == near(before, 1e-8)

@@ -14,15 +14,8 @@ from support.rig import WEIGHTLESS, X, Z
 import linkwork as lw
 
 
-def holds(joint):
-    """A coupling idles while either of its joints is disabled."""
-    if isinstance(joint, lw.Coupling):
-        return joint.enabled and joint.leader.joint.enabled and joint.follower.joint.enabled
-    return joint.enabled
-
-
 def rigid_gap(world):
-    rigid = (joint for joint in world.joints.values() if holds(joint) and not joint.softness)
+    rigid = (joint for joint in world.joints.values() if joint.enabled and not joint.softness)
     return max((max(joint.gap, joint.angle_gap) for joint in rigid), default=0.0)
 
 

@@ -121,6 +121,13 @@ def choice(who: object, name: str, value: Any, choices: Mapping[str, T]) -> T:
     return choices[value]
 
 
+def is_collection(value: Any) -> bool:
+    """Whether it has items, and is not text. A single `Rotation` and a 0-d array have none."""
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        return False
+    return getattr(value, "ndim", 1) != 0 and not getattr(value, "single", False)
+
+
 def numbers(value: Any) -> list[float]:
     """The parts of a sequence as floats, unchecked; none if it is not a sequence."""
     if type(value) is np.ndarray:

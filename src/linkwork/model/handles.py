@@ -111,7 +111,7 @@ class Registry(Mapping[str, H]):
     def __getitem__(self, name: str) -> H:
         try:
             return self._things[name]
-        except KeyError:
+        except (KeyError, TypeError):
             hint = checks.suggestion(name, self._things)
             raise UnknownName(f"There is no {self._noun} {name!r}. {hint}") from None
 

@@ -113,7 +113,7 @@ def _read(path: Path, packages: Packages, parameters: Any, geometry: bool) -> Ro
                 raise element.error(
                     f"this is xacro. Name it {path.name}.xacro, to have it expanded."
                 )
-        if parameters:
+        if parameters is not None and (not isinstance(parameters, Mapping) or parameters):
             raise refusal(path, None, "only a xacro file has parameters. Leave them out.")
     if root.tag not in _READERS:
         raise root.error(f"the root is <{root.tag}>, but URDF has <robot>, and MJCF <mujoco>.")

@@ -3,17 +3,9 @@
 from linkwork.kernels.islands.layout import lay_out_island
 from linkwork.kernels.jit.arena import integers
 from linkwork.kernels.jit.declare import Table, inline, kernel, part
+from linkwork.kernels.joints.mounts import acts
 from linkwork.kernels.records.machine import Machine
-from linkwork.kernels.records.world import BodyKind, Joint, JointState, Radial, World
-
-
-@kernel
-def _acts(world: World, joint: Joint) -> bool:
-    """A coupling is idle while a joint that it taps is."""
-    if joint.state != JointState.ACTIVE or joint.radial != Radial.COUPLING:
-        return joint.state == JointState.ACTIVE
-    leader, follower = world.joints[joint.leader.joint], world.joints[joint.follower.joint]
-    return leader.state == JointState.ACTIVE and follower.state == JointState.ACTIVE
+from linkwork.kernels.records.world import BodyKind, Radial, World
 
 
 @kernel
@@ -35,7 +27,7 @@ def _wake_couplings(machine: Machine) -> None:
     """A coupling that acts again ties together two islands that no edit has named."""
     joints = machine.world.joints
     for joint in joints:
-        if joint.island == 0 and joint.radial == Radial.COUPLING and _acts(machine.world, joint):
+        if joint.island == 0 and joint.radial == Radial.COUPLING and acts(machine.world, joint):
             machine.islands[joints[joint.leader.joint].island].alive = False
             machine.islands[joints[joint.follower.joint].island].alive = False
 
@@ -62,7 +54,7 @@ def _find_homeless(machine: Machine, members: Table[int]) -> Table[int]:
         joint = world.joints[index]
         if not machine.islands[joint.island].alive:
             joint.island = 0
-            if _acts(world, joint):
+            if acts(world, joint):
                 members[count] = len(world.bodies) + index
                 count += 1
     return part(members, 0, count)

@@ -208,7 +208,9 @@ def take_round(island: Island) -> int:
     elif not rowless:
         update_spins(island)
         measure_rates(island)
-    if revising and progress.corrections > 0 and _revise(island):
+    # A linear correction misses the impulse that bends a drift along a curved stop.
+    rough = treed and drifting and progress.fresh and not rowless
+    if revising and progress.corrections > 0 and not rough and _revise(island):
         if progress.rounds > ITERATIONS + 8 * len(island.laws):
             return Verdict.LOST
         if treed:  # which answer the change alone, and may be far off until the rows do

@@ -17,7 +17,7 @@ from linkwork.kernels.algebra.vectors import (
 )
 from linkwork.kernels.islands.flight import set_inertia
 from linkwork.kernels.islands.tree_layout import needs_angles
-from linkwork.kernels.jit.declare import kernel, part
+from linkwork.kernels.jit.declare import inline, kernel, part
 from linkwork.kernels.joints.blocks import is_coupling
 from linkwork.kernels.joints.charts import is_angular
 from linkwork.kernels.joints.mounts import (
@@ -32,6 +32,8 @@ from linkwork.kernels.records.island import NO_BLOCK, OPEN, Block, Chart, Group,
 # Times mass * arm^2, so that point masses and slender rods can be turned. Around a loop the
 # regularisation must stay small beside the inverse of this.
 INERTIA_FLOOR, LOOP_INERTIA_FLOOR = 1e-9, 1e-6
+# Rounding grows with the cube of a chain's links, and with the load that they bear.
+ROUNDING, HIGHEST_FLOOR = 1e-14, 1e-3
 CENTRED = 1e-9  # of the island's size: a shorter arm is only rounding
 THIN = 1e4  # mass * arm^2 / moment, from which on rounding shows in a single solve
 
@@ -99,15 +101,21 @@ def _measure(island: Island) -> None:
     island.size, island.mass = size if size > 0.0 else 1.0, mass if mass > 0.0 else 1.0
 
 
+@inline
+def _floor_for_rounding(island: Island, mass: float) -> float:
+    count = float(island.dynamic)
+    loaded = min(ROUNDING * count**2 * island.mass / mass, LOOP_INERTIA_FLOOR)
+    return max(loaded, min(ROUNDING * count**3, HIGHEST_FLOOR))
+
+
 @kernel
 def _shape_nodes(island: Island) -> None:
     bodies, floor = island.world.bodies, LOOP_INERTIA_FLOOR if island.looped else INERTIA_FLOOR
     island.thin = False
     for node in part(island.nodes, 0, island.dynamic):
         body = bodies[node.body]
-        least = (
-            floor * body.mass * (node.arm if node.arm > CENTRED * island.size else island.size) ** 2
-        )
+        arm_squared = (node.arm if node.arm > CENTRED * island.size else island.size) ** 2
+        least = max(floor, _floor_for_rounding(island, body.mass)) * body.mass * arm_squared
         least, moments = max(least, floor * largest(body.moments)), body.moments
         node.inverse_mass = 1.0 / body.mass
         set_inertia(node, Vec3(max(moments.x, least), max(moments.y, least), max(moments.z, least)))

@@ -18,7 +18,7 @@ from linkwork.kernels.algebra.vectors import ZERO, Mat3, Vec3, basis, cross, nor
 from linkwork.kernels.jit.declare import inline, kernel
 from linkwork.kernels.joints.charts import is_angular, rates
 from linkwork.kernels.records.island import Chart, Group
-from linkwork.kernels.records.world import Direction, Joint, Radial, World
+from linkwork.kernels.records.world import Direction, Joint, JointState, Radial, World
 
 NO_DIRECTION = -1
 NUDGE = 1e-5  # rad: the central difference of `curvature` is then good to about 1e-10
@@ -154,3 +154,12 @@ def curvature(chart: int, bodies: Pair, frames: Pair) -> Vec3:
     after = rates(chart, _later(a, frames.a, time), _later(b, frames.b, time))
     before = rates(chart, _later(a, frames.a, -time), _later(b, frames.b, -time))
     return (after - before) / (2.0 * time)
+
+
+@kernel
+def acts(world: World, joint: Joint) -> bool:
+    """A coupling is idle while a joint that it taps is."""
+    if joint.state != JointState.ACTIVE or joint.radial != Radial.COUPLING:
+        return joint.state == JointState.ACTIVE
+    leader, follower = world.joints[joint.leader.joint], world.joints[joint.follower.joint]
+    return leader.state == JointState.ACTIVE and follower.state == JointState.ACTIVE

@@ -28,6 +28,7 @@ from linkwork.kernels.joints.gaps import violation
 from linkwork.kernels.joints.mounts import (
     NO_DIRECTION,
     Pair,
+    acts,
     chart_of,
     curvature,
     direction_of,
@@ -188,6 +189,8 @@ def read_joint(world: World, joint: Joint, out: JointReading, solved: bool) -> N
         _read_group(world, joint, Group.ANGULAR, out, solved)
     if joint.radial != Radial.NONE:
         _read_group(world, joint, Group.RADIAL, out, solved)
+    if joint.state == JointState.ACTIVE and not acts(world, joint):
+        out.gap = out.angle_gap = 0.0
     if joint.state == JointState.ACTIVE:
         out.impulse = joint.impulse.force
         if solved and joint.island != 0:

@@ -6,7 +6,7 @@ change of the substep also shifts the energy a little, so the rate rises in jump
 
 import math
 
-from linkwork.kernels.algebra.rotations import Twist, Wrench, displaced, rotate
+from linkwork.kernels.algebra.rotations import Twist, Wrench, conjugate, displaced, rotate
 from linkwork.kernels.algebra.vectors import ZERO, Vec3, dot, largest
 from linkwork.kernels.islands.flight import applied_load, recall, remember
 from linkwork.kernels.islands.matrix import pass_on, push_lines
@@ -103,6 +103,13 @@ def _stiffen(island: Island) -> None:
     for block in island.blocks:
         a, b, force = nodes[block.a], nodes[block.b], island.rows[block.slot].force / step
         push(block, gradient_at(block, a.start, b.start), force, a, b)
+    if island.thin:  # a torque that only turns with a slender rod does not spin it up
+        for node in part(nodes, 0, island.dynamic):
+            back = node.pose.orientation @ conjugate(node.start.orientation)
+            applied = node.load.torque / step
+            node.momentum = rotate(back, node.momentum + applied) - applied
+    for block in island.blocks:
+        a, b, force = nodes[block.a], nodes[block.b], island.rows[block.slot].force / step
         push(block, located(block), -force, a, b)
     for node in part(nodes, island.dynamic, island.movable):
         pass_on(node)

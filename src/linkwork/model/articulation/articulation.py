@@ -66,7 +66,7 @@ class Articulation(Actuated):
         return self._searches[key]
 
     def _dofs_of(self, joints: Any) -> frozenset[int]:
-        if isinstance(joints, str) or not isinstance(joints, Iterable):
+        if not checks.is_collection(joints):
             raise checks.refusal(self, "joints", "a list of joints or of their names", joints)
         slices = [self.qd_slice(joint) for joint in joints]
         return frozenset(dof for part in slices for dof in range(part.start, part.stop))

@@ -1,6 +1,6 @@
 """Checks what a link is asked to reach."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from linkwork.errors import ModelError
@@ -30,7 +30,7 @@ def checked_aim(who: object, position: Any, orientation: Any, point: Any, axes: 
         raise ModelError(f"{who}: there is nothing to reach. Give position, orientation or both.")
     linear, angular = ZERO if position is None else ONES, ZERO if orientation is None else ONES
     if axes is not None:
-        if isinstance(axes, str) or not isinstance(axes, Iterable) or not (names := list(axes)):
+        if not checks.is_collection(axes) or not (names := list(axes)):
             raise checks.refusal(who, "axes", "a list of directions, such as ['dx', 'az']", axes)
         chosen = {checks.choice(who, "a direction in axes", name, _SIX) for name in names}
         mask = [float(index in chosen) for index in _SIX.values()]

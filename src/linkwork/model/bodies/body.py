@@ -394,7 +394,7 @@ def checked_body(who: object, name: str, value: Any) -> Body:
 
 def checked_bodies(who: object, name: str, value: Any, world: World) -> list[Body]:
     """One body of this world, or any number of them."""
-    if isinstance(value, Body | str) or not isinstance(value, Iterable):
+    if not checks.is_collection(value):
         value = (value,)
     bodies = [checked_body(who, name, body) for body in value]
     for body in bodies:

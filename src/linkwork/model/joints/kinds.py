@@ -121,7 +121,7 @@ class Generic(Joint):
         self._build(parent, child, {**options, "fix": fix, "free": free})
 
     def _mask(self, option: str, names: Any) -> int:
-        if isinstance(names, str) or not isinstance(names, Iterable):
+        if not checks.is_collection(names):
             raise checks.refusal(self, option, "a list of directions, such as ['dx', 'az']", names)
         what = f"a direction in {option}"
         return sum({1 << checks.choice(self, what, name, _SIX_INDICES) for name in names})

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import fnmatch
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -42,7 +42,7 @@ def select(world: World, wanted: Any) -> Channels:
         return finder.everything
     if isinstance(wanted, str):
         wanted = [wanted]
-    patterns = list(wanted) if isinstance(wanted, Iterable) else [wanted]
+    patterns = list(wanted) if checks.is_collection(wanted) else [wanted]
     if not all(isinstance(pattern, str) for pattern in patterns):
         raise checks.refusal("simulate", "channels", "names, such as ['rod.R_*']", wanted)
     chosen: Channels = {}
