@@ -47,6 +47,8 @@ from linkwork.model.world import World
 
 if _typing.TYPE_CHECKING:
     from linkwork import models
+    from linkwork.analysis import Finding
+    from linkwork.analysis.sweeps import Run, sweep
     from linkwork.formats import Keyframe, Loaded
     from linkwork.model.results import Result
 
@@ -66,6 +68,7 @@ __all__ = [
     "Distance",
     "Drive",
     "Event",
+    "Finding",
     "Fixed",
     "Force",
     "Generic",
@@ -91,6 +94,7 @@ __all__ = [
     "Realtime",
     "Result",
     "Revolute",
+    "Run",
     "Shape",
     "SimulationError",
     "Softness",
@@ -104,13 +108,17 @@ __all__ = [
     "World",
     "load",
     "models",
+    "sweep",
 ]
 
 # Names whose modules are imported only when they are used.
 _LAZY = {
+    "Finding": "linkwork.analysis",
     "Keyframe": "linkwork.formats",
     "Loaded": "linkwork.formats",
     "Result": "linkwork.model.results",
+    "Run": "linkwork.analysis.sweeps",
+    "sweep": "linkwork.analysis.sweeps",
 }
 
 
@@ -133,3 +141,4 @@ def load(path: str | _os.PathLike[str], **options: _typing.Any) -> World:
 
 
 World._formats = _formats
+World._analysis = lambda: _importlib.import_module("linkwork.analysis")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from linkwork.cli import compile, run
+from linkwork.cli import check, compile, run, schema, sweep
 from linkwork.cli.terminal import complain
 from linkwork.errors import LinkworkError, ModelError
 
@@ -19,6 +19,9 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command("run")(run.run)
+app.command("check")(check.check)
+app.command("sweep")(sweep.sweep)
+app.command("schema")(schema.schema)
 app.command("compile")(compile.compile_kernels)
 
 
@@ -42,7 +45,7 @@ def _linkwork(
 ) -> None:
     """Simulate rigid bodies that are held together by joints.
 
-    Exit status: 0 done, 1 the run failed, 2 bad input.
+    Exit status: 0 done, 1 the run or a check failed, 2 bad input.
     """
 
 
@@ -54,5 +57,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
         complain(str(error))
         raise SystemExit(BAD_INPUT if isinstance(error, ModelError) else FAILED) from None
     except MemoryError:
-        complain("Out of memory. Record fewer rows with a longer --output-step.")
+        complain("Out of memory. Try a smaller model, or close other programs.")
         raise SystemExit(FAILED) from None

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from linkwork.errors import ModelError
+from linkwork.formats.yaml.contacts import rule_entries
 from linkwork.formats.yaml.keywords import SHAPES, type_name
 from linkwork.kernels.algebra.rotations import ORIGIN, UNTURNED, Frame, Twist, rotate
 from linkwork.kernels.algebra.vectors import ZERO, Vec3
@@ -102,7 +103,7 @@ def shape_entry(shape: Shape, folder: Path) -> dict[str, Any]:
     for field in fields(SHAPES[entry["type"]]):
         value = getattr(shape, field.name)
         if field.name == "path":
-            entry["file"] = _relative_path(value, folder)
+            entry["file"] = relative_path(value, folder)
         elif not field.kw_only:
             entry[field.name] = value.tolist() if field.name == "points" else value
         elif field.name != "pose" and value != _FOR_DISPLAY.get(field.name, field.default):
@@ -112,7 +113,7 @@ def shape_entry(shape: Shape, folder: Path) -> dict[str, Any]:
     return entry | options
 
 
-def _relative_path(file: Path, folder: Path) -> str:
+def relative_path(file: Path, folder: Path) -> str:
     try:
         return Path(os.path.relpath(file, folder)).as_posix()
     except ValueError:  # on another drive
@@ -139,6 +140,7 @@ def body_entry(body: Body, folder: Path) -> dict[str, Any]:
         **pose_entry(Frame(position, frame.orientation)),
         **dict(zip(_VELOCITIES, twist, strict=True)),
         "shapes": [shape_entry(shape, folder) for shape in stated.shapes] or None,
+        **rule_entries(body),
         "state": {key: Vec3(*value) for key, value in applied.items() if any(value)} or None,
     }
     defaults = {"kind": "dynamic", "lenient": False, **dict.fromkeys(_VELOCITIES, ZERO)}

@@ -10,6 +10,7 @@ from linkwork.kernels.algebra.rotations import Twist, Wrench, conjugate, displac
 from linkwork.kernels.algebra.vectors import ZERO, Vec3, dot, largest
 from linkwork.kernels.islands.flight import applied_load, recall, remember
 from linkwork.kernels.islands.matrix import pass_on, push_lines
+from linkwork.kernels.islands.trees.slender import has_slender_balls
 from linkwork.kernels.jit.declare import inline, kernel, part, run
 from linkwork.kernels.joints.blocks import gradient_at, located, push, push_on, update_spins
 from linkwork.kernels.joints.gains import STIFF_RATE
@@ -124,12 +125,15 @@ def frequency(island: Island, iterations: int, stirred: bool) -> float:
     for rows in island.rows:
         rows.kept_bias, rows.bias = rows.bias, ZERO
     tell_trees(island, TreeTask.PARK)
-    square = 0.0
+    square, island.thickened = 0.0, has_slender_balls(island)
+    island.factored &= not island.thickened
     if stirred:
         _stir(island)
     for _ in range(iterations):
         _stiffen(island)
         square = _keep_allowed(island, 0.0, 1.0)
+    island.factored &= not island.thickened
+    island.thickened = False
     for rows in island.rows:
         rows.bias = rows.kept_bias
     for node in island.nodes:

@@ -75,11 +75,13 @@ class Chart(IntEnum):
     SLIDE = 1  # the offset in the parent's axes
     LENGTH = 2
     THRUST = 3  # only a rate: the two points' relative velocity, in the parent's axes
-    TWIST = 4  # swing and twist; this and the later ones are angular
-    CARDAN = 5
-    CONE = 6
-    SPIN = 7  # the small turn since the last substep, in the parent's axes
-    EVEN = 8  # the swing, and 2 q.z: zero where the twist is, but smooth through a half turn
+    GLIDE = 4  # only rates: those of SLIDE, in axes that are swung to point at the child
+    TWIST = 5  # swing and twist; this and the later ones are angular
+    CARDAN = 6
+    CONE = 7
+    SPIN = 8  # the small turn since the last substep, in the parent's axes
+    EVEN = 9  # the swing, and 2 q.z: zero where the twist is, but smooth through a half turn
+    ROLL = 10  # only rates: those of SPIN, in the axes of GLIDE
 
 
 class Group(IntEnum):
@@ -349,6 +351,7 @@ class Failure(IntEnum):
     OPEN_JOINT = 9  # joints cannot close, and may not give way
     LOCKED = 10  # a motion asks for a pose that the joints do not allow
     RUNAWAY = 11  # there is no equilibrium
+    TAUT = 12  # a loop is pulled dead straight, and may not give way
 
 
 class End(NamedTuple):
@@ -432,6 +435,7 @@ class Island:
     iterated: bool  # it has a `mesh`, and its `system` ties only the rows of each joint
     mesh: Mesh
     thin: bool  # a body has next to no inertia about some axis
+    thickened: bool  # its reduced balls are given some, while the frequency is estimated
     looped: bool  # rows may be redundant
     formulas: bool  # some law's force is given by one
 
