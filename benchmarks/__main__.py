@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from importlib.util import find_spec
 
-from benchmarks import editing, mechanisms, overhead, robots, scaling
+from benchmarks import contacts, editing, mechanisms, overhead, robots, scaling
 from benchmarks.measure import Options
 from benchmarks.report import Table, setting
 
@@ -20,6 +20,9 @@ GROUPS: dict[str, Callable[[Options], Table]] = {
     "talos": robots.talos,
     "ik": robots.ik,
     "reduced_chains": robots.reduced_chains,
+    "ragdolls": contacts.ragdolls,
+    "walkers": contacts.walkers,
+    "boxes": contacts.boxes,
     "build": editing.build,
     "edit": editing.edit,
     "churn": editing.churn,
