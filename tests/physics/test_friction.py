@@ -64,3 +64,12 @@ def test_any_damping_gives_its_terminal_speed_without_ringing(rig, damping):
     assert speed.min() > 0
     assert speed.max() < 1.01
     assert speed[-1] == pytest.approx(1.0)
+
+
+@pytest.mark.parametrize("instant", [1e-9, 1e-12, 1e-16])
+def test_a_step_of_next_to_no_time_changes_no_speed(rig, instant):
+    hinge = rig.lever(friction_force=1.0, limits=(-2, 2))
+    rig.run(0.2)
+    speed = hinge.velocity
+    rig.world.step(instant)
+    assert hinge.velocity == pytest.approx(speed, rel=1e-6)

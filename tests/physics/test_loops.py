@@ -120,3 +120,13 @@ def test_a_truss_of_struts_carries_the_forces_of_statics(rig):
     shares = np.linalg.solve(feet.T, 10 * G * Z)
     forces = np.array([strut.reaction.force for strut in struts])
     assert forces == near(shares[:, None] * feet, 1e-6)
+
+
+@pytest.mark.parametrize(("stopped", "braked"), [(0, 2), (2, 0)])
+def test_a_loop_comes_to_rest_on_a_stop_while_friction_holds_it_too(rig, stopped, braked):
+    hinges = rig.four_bar([ORIGIN, (0.2, 0, 0.35), (1.1, 0, 0.8), X])
+    hinges[stopped].limits, hinges[braked].friction_force = (-0.3, 0.3), 0.1
+    rig.run(1.0)
+    assert abs(hinges[stopped].position) == near(0.3, 1e-8)
+    assert rig.world.kinetic_energy < 1e-12
+    assert rig.gap() < 1e-8

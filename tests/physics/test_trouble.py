@@ -156,3 +156,11 @@ def test_a_long_step_is_cut_into_enough_substeps(build):
     _, energy = rig.trace(10.0, lambda: rig.world.energy)
     assert abs(energy).max() < 0.05 * 4.5 * G
     assert rig.gap() < 1e-8
+
+
+def test_a_linkage_that_is_driven_into_its_dead_point_again_and_again_warns_once(rig):
+    crank, *_ = rig.four_bar([ORIGIN, Z, (1, 0, 1.2), X * 1.5])
+    crank.drive = lw.Motor(-2.0)
+    with pytest.warns(lw.LinkworkWarning) as caught:
+        rig.run(1.5)
+    assert len(caught) == 1

@@ -143,7 +143,8 @@ def _deliver_news(world: World, report: Report, events: list[Event]) -> None:
     if report.failure != Failure.NONE:
         error = MotionError if report.failure in _BAD_INPUT else SimulationError
         raise error(f"In the step from t = {time:.9g} s, {reason(world, report)}")
-    if softened:
+    if not world._stepper.gave_way.issuperset(softened):
+        world._stepper.gave_way.update(softened)
         warn(
             f"At t = {time:.9g} s, joints that cannot close or are pulled dead straight gave way "
             f"as stiff springs: {checks.listing(softened)}. Check their lengths and anchors, or "

@@ -45,6 +45,7 @@ class Stepper:
         self.spans: dict[During, None] = {}
         self.watched = False  # a step needs more than the engine
         self.door: Door = self._fit_door
+        self.gave_way: set[str] = set()  # the joints that a warning has named
         self._calling = False
         self._warned = False
 

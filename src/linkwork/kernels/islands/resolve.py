@@ -1,6 +1,6 @@
 """The stage that finds the rows' impulses, for any of the questions in `Mode`."""
 
-from linkwork.kernels.algebra.vectors import ONES, ZERO, Vec3, dot, largest
+from linkwork.kernels.algebra.vectors import ONES, ZERO, Vec3, dot, largest, with_part
 from linkwork.kernels.islands.flight import drift
 from linkwork.kernels.islands.matrix import (
     factor_island,
@@ -31,6 +31,7 @@ ITERATIONS = 20  # on one set of pieces, before a drift is given up
 PATIENCE = 4  # rounds that move every wrong row at once, without getting fewer of them wrong
 SETTLED = 1e-7  # of the impulses: a last correction below this hides no self-stress
 STRAINING = 3e-3  # of the work; at most 4/27, and rounding gives about 1e-4
+RUNAWAY = 1e3  # rad in a substep: a tree that is further off would overflow in the next rounds
 WILD_TURN = 0.5  # rad in a substep: a first guess that turns further is corrected linearly first
 
 
@@ -196,6 +197,19 @@ def _revise(island: Island) -> bool:
     return island.changes > 0
 
 
+@kernel
+def _release_open_rows(island: Island) -> None:
+    """The matrix lacks a tree's answer to a row that holds nothing, so set its impulse first."""
+    for rows in island.rows:
+        change = ZERO
+        for lane in range(3):
+            if rows.compliance[lane] >= OPEN:
+                change = with_part(change, lane, rows.rest[lane] - rows.impulse[lane])
+        rows.impulse += change
+        island.system.lines[rows.line].x = change
+    push_lines(island)
+
+
 @inline
 def take_round(island: Island) -> int:
     """One of Newton's method on the factor at the start, which walks the laws' curves as it goes.
@@ -211,9 +225,10 @@ def take_round(island: Island) -> int:
     # A linear correction misses the impulse that bends a drift along a curved stop.
     rough = treed and drifting and progress.fresh and not rowless
     if revising and progress.corrections > 0 and not rough and _revise(island):
-        if progress.rounds > ITERATIONS + 8 * len(island.laws):
+        if progress.rounds > ITERATIONS + 8 * len(island.laws) or island.imbalance > RUNAWAY:
             return Verdict.LOST
         if treed:  # which answer the change alone, and may be far off until the rows do
+            _release_open_rows(island)
             progress.linear |= not rowless
             return Verdict.GOING
     ensure_factored(island)

@@ -13,11 +13,12 @@ from linkwork.kernels.records.island import Island, Mode, TreeTask
 # The second impulse of a substep is the best guess of the next force. In one that is shorter than
 # this part of what the island needs, gap / h outweighs it, and cancels only in the sum of both.
 SLIVER = 1e-3
+INSTANT = 1e-7  # s: in less, tolerance / h would pass for a speed at which friction sticks
 
 
 @inline
 def begin_drift(island: Island, h: float) -> None:
-    island.h, island.slack, island.sweeps = h, island.tolerance / h, 1
+    island.h, island.slack, island.sweeps = h, island.tolerance / max(h, INSTANT), 1
     for node in part(island.nodes, 0, island.dynamic):
         node.start = Frame(node.pose.position, renormalised(node.pose.orientation))
         remember(node)
