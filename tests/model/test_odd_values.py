@@ -10,7 +10,7 @@ CALLS = {
     "fix": lambda world, arm, odd: lw.Generic(world.ground, arm.links[-1], fix=odd),
     "channels": lambda world, arm, odd: world.simulate(0.1, step=0.1, channels=odd),
     "axes": lambda world, arm, odd: arm.solve_ik(arm.links[-1], position=(0, 0, 0), axes=odd),
-    "joints": lambda world, arm, odd: arm.solve_ik(arm.links[-1], position=(0, 0, 0), joints=odd),
+    "joint": lambda world, arm, odd: arm.solve_ik(arm.links[-1], position=(0, 0, 0), joints=odd),
     "no body": lambda world, arm, odd: world.bodies[odd],
 }
 

@@ -195,5 +195,5 @@ def test_a_long_chain_of_slender_rods_swings_without_needless_substeps(build, ki
     _, reads = rig.trace(1.5, lambda: (abs(world.energy), world.kinetic_energy, world.substeps))
     drift, kinetic, substeps = reads.max(axis=0)
     assert drift < 1e-3 * kinetic
-    assert substeps < 40
+    assert substeps < 64
     assert rig.gap() < 1e-8

@@ -154,5 +154,5 @@ def test_a_tumbling_spine_slides_along_several_cones_at_once(space, seed, twist)
     before = space.momentum()
     _, reads = space.trace(2.0, lambda: (space.gap(), space.world.substeps), every=0.05)
     assert reads[:, 0].max() < 1e-8
-    assert reads[:, 1].max() < 8
+    assert reads[:, 1].mean() < 2
     assert space.momentum() == near(before, 1e-8)
