@@ -440,6 +440,7 @@ class Island:
     swiftly: bool  # and that took this one
     solo: Ref[Opaque]
     thin: bool  # a body has next to no inertia about some axis
+    thickened: bool  # its reduced balls are given some, while the frequency is estimated
     looped: bool  # rows may be redundant
     formulas: bool  # some law's force is given by one
 
