@@ -11,7 +11,7 @@ from linkwork.kernels.records.world import Axis, Spring
 @inline
 def _set_servo(axis: Axis, outlet: Outlet, force: float, stiffness: float, damping: float) -> float:
     """k (target - x) + c (target_velocity - v) carries the force in the first gain that can.
-    A drive's cap is the same both ways, so the middle of its range is an effort, which this gives."""
+    A drive's cap is the same both ways, so this gives the middle of its range as an effort."""
     offset = force - outlet.middle
     sprung = stiffness * LARGEST > abs(offset)
     damped = unless(damping * LARGEST > abs(offset), sprung)

@@ -33,7 +33,8 @@ def _lend_masses(loan: Loan, index: int, lane: int) -> None:
     weights = share(loan.packs, loan.packs.weights, index)
     for k in range(1, len(weights)):
         body = world.bodies[tree.links[k].body]
-        body.mass, body.moments = on_lane(weights[k], lane)
+        weight = on_lane(weights[k], lane)
+        body.mass, body.moments = weight.mass, weight.moments
     shape(tree, world)
 
 

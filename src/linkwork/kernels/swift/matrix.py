@@ -1,6 +1,6 @@
 """The mass matrix, factored as L' D L in the sparsity of its tree (Featherstone 2008, 6.5).
 
-In a small tree that is quicker than the articulated-body algorithm, and a new diagonal costs little.
+In a small tree that is quicker than the articulated-body algorithm, above all for a new diagonal.
 """
 
 from linkwork.kernels.algebra.rotations import Twist, Wrench

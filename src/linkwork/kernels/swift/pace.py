@@ -63,8 +63,9 @@ def _blend_mode(swift: Swift, due: bool, old: float, new: float) -> float:
     size = math.sqrt(abs(square))
     share = new / max(size, NOTHING)
     for k in range(len(dofs)):
-        trend, lag, mode = dofs[k].memory
-        dofs[k].memory = Memory(trend, lag, select(due, mode * old + swift.change[k] * share, mode))
+        memory = dofs[k].memory
+        mode = select(due, memory.mode * old + swift.change[k] * share, memory.mode)
+        dofs[k].memory = Memory(memory.trend, memory.lag, mode)
     return size
 
 

@@ -78,7 +78,10 @@ def step_packs(shift: Shift) -> None:
     """A world that fails keeps the state that it had before that step."""
     packs, swift = shift.packs, shift.swift
     swift.dt = shift.dt
-    while (index := claim(shift.claimed)) < len(packs.packs):
+    while True:
+        index = claim(shift.claimed)
+        if index >= len(packs.packs):
+            return
         pack = packs.packs[index]
         _load(swift, packs, index)
         for _ in range(shift.steps):

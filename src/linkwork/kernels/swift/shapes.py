@@ -64,7 +64,7 @@ def _visit_pairs(collision: Collision, swift: Swift) -> int:
 
 @kernel
 def list_sites(swift: Swift, collision: Collision) -> bool:
-    """Gives whether all shapes that may meet can do so on sites. Cores are in the colliders' rows."""
+    """Gives whether all shapes that may meet can do so on sites. Each collider has a core."""
     arena, colliders = collision.arena, collision.world.colliders
     if len(colliders) > MOST_COLLIDERS:
         return False

@@ -184,10 +184,10 @@ def _drift(swift: Swift, live: bool) -> None:
 @inline
 def _mend(swift: Swift, index: int, impulse: float, live: bool) -> None:
     dof, rule, half = swift.tree.dofs[index], swift.rules[index], 0.5 * swift.h
-    trend, lag, mode = dof.memory
-    mean = 0.5 * (lag + (impulse - rule.pending) / (half * half * half))
-    lag = select(live, select(_is_sliver(swift), 0.0, mean), lag)
-    rule.pending, dof.memory = impulse, Memory(trend, lag, mode)
+    memory = dof.memory
+    mean = 0.5 * (memory.lag + (impulse - rule.pending) / (half * half * half))
+    lag = select(live, select(_is_sliver(swift), 0.0, mean), memory.lag)
+    rule.pending, dof.memory = impulse, Memory(memory.trend, lag, memory.mode)
 
 
 @inline
@@ -211,9 +211,9 @@ def _end(swift: Swift, live: bool) -> None:
     dofs, learning, per_time = swift.tree.dofs, unless(live, _is_sliver(swift)), 2.0 / swift.h
     for k in range(len(dofs)):
         dof, rule = dofs[k], swift.rules[k]
-        trend, lag, mode = dof.memory
-        trend = select(learning, (rule.rate - rule.velocity) * per_time, trend)
-        dof.qd, dof.memory = select(live, rule.rate, dof.start_qd), Memory(trend, lag, mode)
+        trend = select(learning, (rule.rate - rule.velocity) * per_time, dof.memory.trend)
+        dof.qd = select(live, rule.rate, dof.start_qd)
+        dof.memory = Memory(trend, dof.memory.lag, dof.memory.mode)
 
 
 @kernel

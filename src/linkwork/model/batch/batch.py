@@ -75,7 +75,7 @@ class _Columns:
 
 
 class Batch:
-    """`count` copies of `world` as it is now, which are stepped together on up to `threads` threads.
+    """`count` copies of `world` as it is now, stepped together on up to `threads` threads.
 
     By default it may use every core. `world` itself is not changed, and its `during` callbacks are
     not copied. Arrays have a row for each world, with the articulations first and then the free

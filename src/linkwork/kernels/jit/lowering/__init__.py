@@ -1,5 +1,5 @@
 """Teaches Numba the words of `declare`. Only the build process imports this package."""
 
-from linkwork.kernels.jit.lowering import compiler, gathering, lanes, memory, values
+from linkwork.kernels.jit.lowering import compiler, gathering, lanes, memory, values, variables
 
-__all__ = ["compiler", "gathering", "lanes", "memory", "values"]
+__all__ = ["compiler", "gathering", "lanes", "memory", "values", "variables"]

@@ -245,15 +245,6 @@ def _on_lane(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     return _extract(context, builder, sig.args[0], args[0], lane)
 
 
-def _wider(self: Any, context: Any, other: Any) -> Any:
-    """A variable that is given a value both plain and on lanes holds it on lanes."""
-    alike = getattr(other, "instance_class", None) is self.instance_class
-    return _wide(self) if alike else None
-
-
-types.NamedTuple.unify = types.NamedUniTuple.unify = _wider
-
-
 @builtin(declare.is_lane, lambda _: MASK, types.Integer)
 def _is_lane(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     lane = context.cast(builder, args[0], sig.args[0], REAL)
