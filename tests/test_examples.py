@@ -8,6 +8,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from support.measures import near
+from support.problems import FOLDER as PROBLEMS
+from support.problems import read_problem
 
 import linkwork as lw
 
@@ -35,8 +38,21 @@ def test_a_model_runs_from_the_command_line(name, tmp_path):
     command = [sys.executable, "-m", "linkwork", "run", EXAMPLES / name, "-o", output]
     subprocess.run(command, check=True)
     table = np.genfromtxt(output, delimiter=",", names=True, deletechars="")
-    assert table["t"][-1] == 5
-    assert max(table[name].max() for name in table.dtype.names if name.endswith(".gap")) < 1e-8
+    world = lw.load(EXAMPLES / name)
+    result = world.simulate()
+    assert table["t"] == pytest.approx(result["t"], rel=1e-9)
+    assert table["energy"].tolist() == result["energy"].tolist()
+    assert all(table[name].max() < 1e-8 for name in table.dtype.names if name.endswith(".gap"))
+    assert [found for found in world.check(result) if found.level == "error"] == []
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in PROBLEMS.glob("*.json")))
+def test_a_benchmark_mechanism_follows_its_published_path(name):
+    problem, world = read_problem(name), lw.load(EXAMPLES / f"{name}.yaml")
+    assert world.redundant_constraints == problem["redundant_constraints"]
+    result = world.simulate(output_step=problem["end_time"] / 20, channels=["probe.position_*"])
+    path = np.column_stack([result[f"probe.position_{axis}"] for axis in "xyz"])
+    assert path == near(problem["path"], 1e-6 if name == "andrews_squeezer" else 1e-4)
 
 
 def test_the_pendulum_loads_its_pivot_as_its_comment_says():

@@ -1,7 +1,10 @@
+import errno
 import io
+import json
 import re
 import subprocess
 import sys
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +14,7 @@ from support import robots
 import linkwork as lw
 from linkwork.cli import main, running, terminal
 from linkwork.kernels.engine import stages
+from linkwork.model.results import recorder
 
 LAMP = """\
 model: lamp
@@ -202,3 +206,83 @@ def test_run_takes_robot_files_and_says_what_it_ignored(linkwork):
     )
     assert linkwork("run", "a.xml", "--keyframe", "up", "--end-time", "1")[0] == 0
     assert column("m.csv", "j.dz.position") == pytest.approx(5 - 4.905 * np.linspace(0, 1, 51) ** 2)
+
+
+CHECKED = (
+    LAMP
+    + "checks: {values: [{channel: hook.reaction.force_z, time: 1, value: 20, tolerance: 0.1}]}"
+)
+
+
+def test_check_runs_a_model_only_when_asked(linkwork):
+    heavier = ("check", "model.yaml", "--set", "weight=3")
+    status, out, _ = linkwork(*heavier, model=CHECKED)
+    assert status == 0 and "lamp: passed" in out and "1 degree of freedom" in out
+    assert linkwork("check", "model.yaml", "--run", model=CHECKED)[0] == 0
+    status, out, err = linkwork(*heavier, "--run", "--json", model=CHECKED)
+    report = json.loads(out)
+    assert (status, err, report["passed"], report["degrees_of_freedom"]) == (1, "", False, 1)
+    assert report["findings"][0]["code"] == "reference_value"
+    assert [path.name for path in Path().iterdir()] == ["model.yaml"]
+
+
+@pytest.mark.parametrize(
+    ("clean", "broken", "status", "said"),
+    [
+        ("0.1, 0.1]", "0.1, 0.3]", 1, "inertia_impossible"),
+        ("axis", "limits: [-1, 0.5], drive: {type: motion, expression: t}, axis", 1, "run_failed"),
+        ("revolute", "revolver", 2, "Did you mean 'revolute'"),
+    ],
+)
+def test_check_tells_a_failure_from_bad_input(linkwork, clean, broken, status, said):
+    found = linkwork("check", "model.yaml", "--run", model=LAMP.replace(clean, broken))
+    assert found[0] == status and said in found[status]
+
+
+def test_schema_prints_json(linkwork):
+    assert "measures" in json.loads(linkwork("schema")[1])["properties"]
+
+
+@pytest.mark.parametrize(
+    "solver", ["realtime, step: 0.01", "realtime, step: 0.03", "precise", "HHT, step: 0.01"]
+)
+def test_streamed_rows_are_those_of_a_run_in_memory(linkwork, monkeypatch, solver):
+    monkeypatch.setattr(recorder, "STREAMED_BYTES", 2000)
+    model = LAMP.replace("0, 0, -1]", "1, 0, -1]").replace("realtime", solver, 1)
+    model = model.replace(" step: 0.01, output_step: 0.1", " output_step: 0.02")
+    model += "sensors: {bulb: {body1: shade}}"
+    status, out, _ = linkwork("run", "model.yaml", model=model)
+    (result := lw.load("model.yaml").simulate()).to_csv("whole.csv")
+    assert status == 0 and Path("lamp.csv").read_text() == Path("whole.csv").read_text()
+    peak = np.hypot(result["hook.reaction.force_x"], result["hook.reaction.force_z"]).max()
+    assert f"hook: {peak:.5g} N" in out and "(51 rows" in out
+
+
+def test_a_long_run_holds_only_a_few_rows_at_a_time(linkwork, monkeypatch):
+    monkeypatch.setattr(recorder, "STREAMED_BYTES", 2**16)
+    linkwork("run", "model.yaml")
+    tracemalloc.start()
+    status = linkwork("run", "model.yaml", "--end-time", "60", "--output-step", "0.01")[0]
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert status == 0 and len(column("lamp.csv", "t")) == 6001
+    assert peak < 6001 * 50 * 8 / 2
+
+
+def test_a_full_disk_leaves_the_old_file_and_no_other(linkwork, monkeypatch):
+    def fail(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    Path("lamp.csv").write_text("old")
+    monkeypatch.setattr("linkwork.cli.run.write_rows", fail)
+    status, _, err = linkwork("run", "model.yaml")
+    assert status == 2 and "No space left" in err
+    assert sorted(path.name for path in Path().iterdir()) == ["lamp.csv", "model.yaml"]
+    assert Path("lamp.csv").read_text() == "old"
+
+
+def test_step_replaces_the_fixed_step_of_an_hht_model(linkwork):
+    model = LAMP.replace("0, 0, -1]", "1, 0, -1]").replace("realtime", "HHT")
+    linkwork("run", "model.yaml", "-o", "a.csv", model=model.replace("0.01", "0.05"))
+    linkwork("run", "model.yaml", "-o", "b.csv", "--step", "0.05", model=model)
+    assert Path("a.csv").read_text() == Path("b.csv").read_text()

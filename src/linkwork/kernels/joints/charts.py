@@ -123,6 +123,12 @@ def faces(chart: int) -> bool:
     return chart == Chart.GLIDE or chart == Chart.ROLL
 
 
+@inline
+def is_rate_only(chart: int) -> bool:
+    """Whether its rates are those of no coordinates."""
+    return chart == Chart.SPIN or chart == Chart.THRUST or faces(chart)
+
+
 @kernel
 def facing(offset: Vec3) -> Mat3:
     """The axes, as rows, after the shortest swing that points z along `offset`."""

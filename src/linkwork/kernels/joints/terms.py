@@ -27,15 +27,15 @@ NEAR = 4.0  # tolerances from a stop that count as being at it
 
 
 @inline
-def _duration(island: Island) -> float:
+def duration(island: Island) -> float:
     """How long a force acts in this solve."""
     return 1.0 if island.mode == Mode.ACCELERATION else island.h / 2
 
 
 @inline
-def _bound(force: float, duration: float) -> float:
+def _bound(force: float, time: float) -> float:
     """The impulse of a cap. An infinite one stays so, however short the time."""
-    return force if math.isinf(force) else force * duration
+    return force if math.isinf(force) else force * time
 
 
 @inline
@@ -93,7 +93,7 @@ def _add_speed(
     island: Island, law: Law, role: int, speed: float, bounds: tuple[float, float]
 ) -> None:
     """A term that holds the direction at `speed` with a force inside `bounds`."""
-    least, most = _bound(bounds[0], _duration(island)), _bound(bounds[1], _duration(island))
+    least, most = _bound(bounds[0], duration(island)), _bound(bounds[1], duration(island))
     if island.mode != Mode.ACCELERATION:
         add_step(law.curve, role, allowed(law.curve, speed), least, most)
         return
@@ -167,7 +167,7 @@ def _drive_bounds(axis: Axis) -> tuple[float, float]:
 def _drive_line(island: Island, law: Law, axis: Axis) -> tuple[float, float]:
     target = (axis.target, axis.target_velocity)
     offset, slope = _line(island, law, law.servo, target, is_implicit(island, law))
-    return offset + axis.effort * _duration(island), slope
+    return offset + axis.effort * duration(island), slope
 
 
 @inline
@@ -182,7 +182,7 @@ def passive_line(island: Island, law: Law, axis: Axis) -> tuple[float, float]:
 
 @kernel
 def _add_drive(island: Island, law: Law, axis: Axis) -> None:
-    time, (least, most) = _duration(island), _drive_bounds(axis)
+    time, (least, most) = duration(island), _drive_bounds(axis)
     if axis.drive == DriveKind.MOTOR:
         if island.stall > 0.0 and math.isinf(most):
             least, most = -island.stall * law.scale, island.stall * law.scale

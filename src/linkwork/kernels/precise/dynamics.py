@@ -9,7 +9,8 @@ import math
 
 from linkwork.kernels.algebra.vectors import ZERO, X, dot
 from linkwork.kernels.jit.declare import inline, kernel, run
-from linkwork.kernels.joints.blocks import measure_rates
+from linkwork.kernels.joints.blocks import is_coupling, measure_rates
+from linkwork.kernels.joints.charts import is_rate_only
 from linkwork.kernels.joints.terms import reach
 from linkwork.kernels.precise.project import close_positions, close_velocities, place, set_going
 from linkwork.kernels.precise.variables import of_bodies, of_laws, position_of, rate_of, take_rates
@@ -58,8 +59,9 @@ def choose_tracking(stride: Stride) -> None:
         variable.tracking = Tracking.INTEGRATED
         if law.block == NO_BLOCK:
             continue
-        chart = island.blocks[law.block].chart
-        if chart == Chart.SPIN or chart == Chart.THRUST:
+        block = island.blocks[law.block]
+        chart, leader = block.chart, island.blocks[law.block - is_coupling(block)]
+        if is_rate_only(chart) or is_rate_only(leader.chart):
             variable.tracking = Tracking.RATE_ONLY
         elif chart == Chart.LENGTH or chart == Chart.CONE:
             position = variable.start.position.x

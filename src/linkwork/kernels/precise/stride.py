@@ -3,6 +3,7 @@
 import math
 
 from linkwork.kernels.algebra.vectors import ZERO, dot, largest
+from linkwork.kernels.islands.motions import most_loaded_motion
 from linkwork.kernels.islands.settle import forget_closing
 from linkwork.kernels.jit.declare import inline, kernel, run
 from linkwork.kernels.joints.blocks import measure_rates
@@ -17,7 +18,7 @@ from linkwork.kernels.realtime.harden import harden
 from linkwork.kernels.realtime.store import store_state
 from linkwork.kernels.records.island import Failure, Island, TreeTask
 from linkwork.kernels.records.march import Stride
-from linkwork.kernels.records.world import DriveKind, Pace
+from linkwork.kernels.records.world import Pace
 from linkwork.kernels.trees.kinematics import move
 
 ASSEMBLY_ITERATIONS = 200
@@ -37,12 +38,8 @@ def _blame(island: Island, failure: int, of_gaps: bool) -> None:
         amount = largest(rows.gap * rows.rigid) * rows.scale if of_gaps else load
         if not amount <= most:
             island.culprit, most = block.joint, amount
-    most = -1.0
-    for law in island.laws:
-        axis = island.world.axes[law.axis]
-        if axis.drive == DriveKind.MOTION and not abs(law.impulse) / law.scale <= most:
-            island.failure, island.culprit = Failure.LOCKED, axis.joint
-            most = abs(law.impulse) / law.scale
+    if island.scripted != 0:
+        island.failure, island.culprit = Failure.LOCKED, most_loaded_motion(island)
 
 
 @kernel

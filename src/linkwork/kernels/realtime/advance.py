@@ -3,6 +3,7 @@
 import math
 
 from linkwork.kernels.algebra.vectors import ZERO, largest, norm
+from linkwork.kernels.islands.motions import most_loaded_motion
 from linkwork.kernels.islands.settle import forget_closing
 from linkwork.kernels.jit.declare import inline, kernel, part, run
 from linkwork.kernels.realtime.harden import harden
@@ -149,7 +150,10 @@ def advance(island: Island) -> None:
             if island.dt == 0.0 or not harden(island) or island.failure != Failure.NONE:
                 return
         elif island.scripted != 0 and failure == Failure.NO_CONVERGENCE:
-            island.failure, island.culprit = Failure.MOTIONS_CONTRADICT, island.scripted
+            island.failure, island.culprit = Failure.MOTIONS_CONTRADICT, most_loaded_motion(island)
+            return
+        elif island.scripted != 0 and island.looped and failure == Failure.TOO_FAST:
+            island.failure, island.culprit = Failure.LOCKED, most_loaded_motion(island)
             return
         elif soft or len(island.blocks) == 0 or not may_give_way(island, failure):
             blame(island, failure)

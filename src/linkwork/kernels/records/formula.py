@@ -29,14 +29,14 @@ class Read:
 
 
 class Trial(NamedTuple):
-    """The force of a formula at one rate of its own row."""
+    """The force of a formula at one rate, or one acceleration, of its own row."""
 
     rate: float
     force: float
 
 
 class Effort:
-    """What a substep works out for a formula that gives a force. No step needs the last one's."""
+    """What a solve works out for a formula that gives a force. No step needs the last one's."""
 
     mobility: float  # of its row, between free bodies
     stiffness: float  # where the substep starts, or where a rejected one ended
@@ -44,11 +44,12 @@ class Effort:
     stray_wish: float  # the substep rate for the part of its slopes that its row cannot take
     ahead: float  # its stiffness times the substep, if the drift takes it implicitly
     lag: float  # its value at the start of the drift, less that at the end
-    owed: float  # its value in the drift, less what was applied
-    side: float  # the sign of `owed` at the `last` trial, or 0 before the first
+    owed: float  # its value at the solve's answer, less what was applied
+    side: float  # the sign of `owed` at the `last` trial
     last: Trial
     opposite: Trial  # the latest on the other side, if `bracketed`
     bracketed: bool
+    trials: int
 
 
 class Signal:

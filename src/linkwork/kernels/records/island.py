@@ -284,7 +284,6 @@ class Task(IntEnum):
     SHAPE = 1  # before a solve
     REVISE = 2  # during it
     NOTE = 3  # after it
-    EXERT = 4  # set each `force` and `slopes`, for the laws' states and the evaluation's time
 
 
 class TreeTask(IntEnum):

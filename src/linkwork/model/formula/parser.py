@@ -37,6 +37,7 @@ class Vocabulary(NamedTuple):
     variables: Mapping[str, Program] = {}
     curves: Mapping[str, Program] = {}  # what follows the argument
     barred: Mapping[str, str] = {}  # names that it may not use, and why
+    inputs: Mapping[int, float] = {}  # the present value of each signal that is one
 
 
 _QUOTED = re.compile(r"`([^`]+)`")
@@ -210,7 +211,7 @@ class _Translator:
         if name in self._parameters:
             complaint = f"uses the parameter {name!r}, which is not a finite number."
             return self._number(self._parameters[name], complaint)
-        name, (variables, curves, barred) = self._quoted.get(name, name), self._vocabulary
+        name, (variables, curves, barred, _) = self._quoted.get(name, name), self._vocabulary
         if name in variables:
             return list(variables[name])
         if name in barred:

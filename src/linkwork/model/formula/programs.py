@@ -5,10 +5,12 @@ They are checked by running the kernel's own source as Python, so reading a mode
 
 import math
 from collections.abc import Mapping
+from types import SimpleNamespace
 from typing import Any
 
 from linkwork.errors import ModelError
 from linkwork.kernels.formulas.evaluate import evaluate
+from linkwork.kernels.formulas.jets import constant
 from linkwork.kernels.formulas.opcodes import Op
 from linkwork.kernels.jit.layout import Rows, allocate
 from linkwork.kernels.records.formula import STACK_DEPTH, Evaluation, Instruction, Jet
@@ -40,14 +42,14 @@ def compile_motion(
     start_position: float,
     parameters: Mapping[str, float] | None = None,
     vocabulary: Vocabulary | None = None,
-    signals: Any = (),
 ) -> Rows:
     """A table of `Instruction`s for a formula in the world's time `t`.
 
     With a `ramp` [s], it leaves `start_position` from rest and takes that long to join the formula.
-    `signals` are the records of the inputs in `vocabulary`.
     """
     program = parse(text, {} if parameters is None else parameters, TIME, vocabulary)
+    inputs = vocabulary.inputs if vocabulary else {}
+    signals = {row: SimpleNamespace(position=constant(value)) for row, value in inputs.items()}
     if ramp:
         if not start_time < start_time + ramp < math.inf:
             raise ModelError(f"A motion's ramp must be finite and > 0 s, got {ramp}.")

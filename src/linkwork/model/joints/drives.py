@@ -258,7 +258,6 @@ class Motion(Actuator):
                 start_position=position,
                 parameters=self._values["parameters"],
                 vocabulary=joint._world._signals.vocabulary(measures=False),
-                signals=joint._world._engine.signals.records,
             )
         except ModelError as error:
             raise ModelError(f"{on}: {error}") from None

@@ -157,7 +157,6 @@ class Driver(Instrument):
                 start_position=self._start[1],
                 parameters=motion.parameters,
                 vocabulary=world._signals.vocabulary(measures=False),
-                signals=world._engine.signals.records,
             ).tolist()
         except ModelError as error:
             raise ModelError(f"{self}: {error}") from None

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from linkwork.errors import ModelError
 from linkwork.kernels.engine import Engine
 from linkwork.kernels.formulas.opcodes import Op
+from linkwork.kernels.records.formula import Jet
 from linkwork.model import checks
 from linkwork.model.handles import Registry, UnknownName
 
@@ -40,7 +41,7 @@ class Inputs(Mapping[str, float]):
         return self._rows[name]
 
     def __getitem__(self, name: str) -> float:
-        return float(self._engine.signals.records[self._row(name)].position.value)
+        return float(Jet(*self._engine.signals.records[self._row(name)].position).value)
 
     def __setitem__(self, name: str, value: float) -> None:
         row, number = self._row(name), checks.finite(f"Input {name!r}", "its value", value)
@@ -103,7 +104,10 @@ class SignalTable:
         }
         curves = {name: spline.program for name, spline in self.splines.items()}
         if not measures:
-            return Vocabulary(variables, curves, dict.fromkeys(self.measures, _NOT_IN_MOTIONS))
+            values = {row: self.inputs[name] for name, row in self.inputs._rows.items()}
+            return Vocabulary(
+                variables, curves, dict.fromkeys(self.measures, _NOT_IN_MOTIONS), values
+            )
         variables |= {name: measure._program for name, measure in self.measures.items()}
         return Vocabulary(variables, curves)
 
