@@ -1,8 +1,6 @@
 """Every example runs. The scripts check their own outcomes."""
 
 import runpy
-import subprocess
-import sys
 import warnings
 from pathlib import Path
 
@@ -13,6 +11,7 @@ from support.problems import FOLDER as PROBLEMS
 from support.problems import read_problem
 
 import linkwork as lw
+from linkwork.cli import main
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
@@ -35,8 +34,8 @@ def test_a_script_runs_and_checks_itself(name, tmp_path, monkeypatch):
 @pytest.mark.parametrize("name", named("*.yaml"))
 def test_a_model_runs_from_the_command_line(name, tmp_path):
     output = tmp_path / "out.csv"
-    command = [sys.executable, "-m", "linkwork", "run", EXAMPLES / name, "-o", output]
-    subprocess.run(command, check=True)
+    with pytest.raises(SystemExit, match="0"):
+        main(["run", str(EXAMPLES / name), "-o", str(output)])
     table = np.genfromtxt(output, delimiter=",", names=True, deletechars="")
     world = lw.load(EXAMPLES / name)
     result = world.simulate()

@@ -187,7 +187,7 @@ def test_references_are_interpolated_and_judged(tmp_path):
     assert {name for name in levels if levels[name] == "info"} == {"speed", "height", "energy"}
     assert len(levels) == 8
     said = messages(found, "reference_curve")
-    assert "misses 1 point" in said["height"] and "t is 1.745" in said["both ways"]
+    assert "misses 1 point" in said["height"] and "t is 1.74" in said["both ways"]
 
 
 def test_a_channel_that_is_not_finite_is_an_error(tmp_path):

@@ -260,6 +260,7 @@ def test_streamed_rows_are_those_of_a_run_in_memory(linkwork, monkeypatch, solve
 
 def test_a_long_run_holds_only_a_few_rows_at_a_time(linkwork, monkeypatch):
     monkeypatch.setattr(recorder, "STREAMED_BYTES", 2**16)
+    monkeypatch.setattr("linkwork.formats.text.MOST_BYTES", 2**16)
     linkwork("run", "model.yaml")
     tracemalloc.start()
     status = linkwork("run", "model.yaml", "--end-time", "60", "--output-step", "0.01")[0]

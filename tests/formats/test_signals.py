@@ -65,7 +65,7 @@ def test_a_model_can_be_added_twice_and_turned():
 CASES = [
     ("rate * climb", "rate * clmib", 29, r"'thrust'.*unknown name 'clmib'. Did you mean 'climb'"),
     ("rate * climb", "rate * stop", 29, r"spline without calling it. Write stop\(x\)"),
-    ("cam(t)", "cma(t)", 27, "unknown function 'cma'. Did you mean 'cam'"),
+    ("cam(t)", "camm(t)", 27, "unknown function 'camm'. Did you mean 'cam'"),
     ("cam(t)", "lean", 27, "cannot use 'lean'. It is a measure"),
     ("=k / 100", "=gain", 34, "cannot use 'gain'. It is an input"),
     ("0.5, 1, 2]", "0.5, 0.5, 2]", 7, "x must rise, but its point 3 is 0.5 after 0.5"),

@@ -45,7 +45,8 @@ def test_a_law_of_time_position_and_speed_is_of_second_order(jointed, fixed):
         return v, (-80 * z - 900 * z**3 - 3 * v * (1 + v * v) + 10 * np.sin(7 * t)) / 2
 
     model = lifted("-80 * z - 900 * z^3 - 3 * v * (1 + v^2) + 10 * sin(7 * t)")
-    found = list(errors(jointed, fixed, model, {"m.R_z": 0, "m.Rdot_z": 1}, rate, (0, 0.5)))
+    channels, steps = {"m.R_z": 0, "m.Rdot_z": 1}, (0.005, 0.0025, 0.00125)
+    found = list(errors(jointed, fixed, model, channels, rate, (0, 0.5), steps))
     assert_second_order(found)
     assert found[-1] < 1e-3
 
@@ -146,10 +147,6 @@ class TestStiff:
     def test_a_floor_catches_a_falling_body(self, jointed, solver):
         floor = "if_else(z < -0.1, max(0, 1e9 * (-0.1 - z) * (1 - 30 * v)), 0)"
         result = jointed(lifted(floor) | {"gravity": DOWN}, solver).simulate(1.0, step=0.01)
-        if getattr(solver, "step", None):  # it keeps an impact that it cannot resolve elastic
-            assert result["energy"].max() < 1.001 * result["energy"][0]
-            assert result["m.R_z"].min() > -0.1 - 0.01 * abs(result["m.Rdot_z"]).max()
-            return
         assert result["m.R_z"].min() > -0.1002
         assert result["m.R_z"][result["t"] > 0.3].max() < -0.099
         assert result["f.value"][-1] == pytest.approx(2 * G, rel=1e-3)
@@ -284,3 +281,17 @@ def test_a_world_without_laws_loads_none_of_their_code(load):
     world = load({key: SLIDER[key] for key in ("bodies", "joints")})
     world.simulate(0.01)
     assert not {"exert", "evaluate"} & world._engine._stages.keys()
+
+
+def test_an_elastic_impact_at_a_fixed_step_gains_no_energy(jointed):
+    model = lifted("1e7 * max(0, -0.1 - z)") | {"gravity": DOWN}
+    result = jointed(model, lw.Precise(step=0.01)).simulate(5.0)
+    assert result["energy"].max() < 0.25 + 0.02 * result["kinetic_energy"].max()
+
+
+def test_statics_finds_where_a_law_balances_the_weight(jointed):
+    settings = {"gravity": DOWN, "solver": {"type": "precise", "statics": True}}
+    world = jointed(lifted("-1e4 * z^3") | settings)
+    assert world.measures["z"].value == pytest.approx(-np.cbrt(2 * G / 1e4))
+    with pytest.raises(lw.ModelError, match=r"model.yaml:\d+: There is no equilibrium"):
+        jointed(lifted("tanh(-z)") | settings)

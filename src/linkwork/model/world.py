@@ -69,6 +69,7 @@ class World:
 
     # Files and checks lie above the model, so the package hands them down.
     _formats: ClassVar[Callable[[], Any]]
+    _view: ClassVar[Callable[[str], Any]]  # likewise, a module of the viewer
     _analysis: ClassVar[Callable[[], Any]]
 
     def __init__(
@@ -297,6 +298,16 @@ class World:
         events: list[Event] = []
         self._events = events
         self._advance(0.0, 1, events)
+
+    def solve_statics(self) -> None:
+        """Close the joints, and bring the bodies to rest in a stable equilibrium near their pose.
+
+        No time passes. Motions and motors hold their directions, and kinematic bodies stand. If
+        there is no equilibrium, a `SimulationError` names a body and the world is unchanged.
+        """
+        from linkwork.model.statics import solve_statics
+
+        solve_statics(self)
 
     def simulate(
         self,

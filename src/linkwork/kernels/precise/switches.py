@@ -7,6 +7,7 @@ that went past such a switch is cut there.
 import math
 
 from linkwork.kernels.algebra.vectors import X
+from linkwork.kernels.islands.motions import is_relentless
 from linkwork.kernels.jit.declare import inline, kernel, run
 from linkwork.kernels.joints.gaps import beyond_limits
 from linkwork.kernels.joints.terms import is_at_pole, reach, stillness
@@ -46,10 +47,7 @@ def is_struck(island: Island) -> bool:
     """Whether a law asks for an impact: a velocity that no finite force would give."""
     for law in island.laws:
         axis, rate = island.world.axes[law.axis], rate_of(law)
-        wanted = rate
-        if axis.drive == DriveKind.MOTOR and min(axis.max_force, axis.max_effort) == math.inf:
-            wanted = axis.target_velocity
-        wanted = _blocked(island, law, wanted)
+        wanted = _blocked(island, law, axis.target_velocity if is_relentless(axis) else rate)
         if axis.drive != DriveKind.MOTION and abs(wanted - rate) > stillness(island, law, wanted):
             return True
     return False
