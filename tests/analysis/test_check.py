@@ -37,7 +37,8 @@ def test_a_door_on_two_balls_leaves_only_the_vertical_split_open(reduced):
     assert [joint.name for joint in found.redundant_joints] == ["low", "high"]
     assert found[0][:3] == ("warning", "overconstrained", "high")
     assert "free dz of 'high' (make it point_on_axis)" in found[0].message
-    assert list(said := messages(found, "redundant_joints")) == ["low", "high"]
+    said = messages(found, "redundant_joints")
+    assert list(said) == ["low", "high"]
     for message in said.values():
         assert "in dz, which leaves open the force along its z." in message
         assert "unique: the force along its x and y" in message

@@ -240,7 +240,7 @@ def test_inputs_and_switching_take_effect_at_once(jointed, solver):
         assert body.velocity[2] - before == near(0.1 * gain * enabled, 1e-12)
     with pytest.raises(lw.ModelError, match="Did you mean 'gain'"):
         world.inputs["gian"] = 1
-    with pytest.raises(lw.ModelError, match="Input 'gain'.*finite"):
+    with pytest.raises(lw.ModelError, match=r"Input 'gain'.*finite"):
         world.inputs["gain"] = np.nan
     assert dict(world.inputs) == {"gain": 1}
 

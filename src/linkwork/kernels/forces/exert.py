@@ -1,9 +1,9 @@
 """The stage that stands in for `laws` on an island with forces that formulas give.
 
-A substep of `Realtime` takes a force S(t, x, u) as it takes a spring and a damper (see `joints.terms`): both
-half kicks see the rates u of the drift, and a stiff one is taken where the drift ends. The slopes
-only speed up the search for u. What is left unmet of S in the first half is made up in the second,
-so the scheme is of second order whatever they are.
+A substep of `Realtime` takes a force S(t, x, u) as it takes a spring and a damper (see
+`joints.terms`): both half kicks see the rates u of the drift, and a stiff one is taken where the
+drift ends. The slopes only speed up the search for u. What is left unmet of S in the first half is
+made up in the second, so the scheme is of second order whatever they are.
 
 A stage of `Precise` takes the force along its slopes. Only where that is far from the formula's own
 value does it search further.
