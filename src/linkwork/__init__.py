@@ -17,6 +17,7 @@ from linkwork.model.bodies.shapes import (
     Shape,
     Sphere,
 )
+from linkwork.model.collision.contacts import Contact
 from linkwork.model.collision.queries import RayHit
 from linkwork.model.forces.loads import Force, Torque
 from linkwork.model.forces.springs import Bushing, Spring, TorsionSpring
@@ -60,6 +61,7 @@ __all__ = [
     "Bushing",
     "Capsule",
     "ConeTwist",
+    "Contact",
     "ConvexHull",
     "Coupling",
     "Cylinder",

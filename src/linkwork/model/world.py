@@ -20,6 +20,7 @@ from linkwork.model.bodies.mass import Stated, checked_inertia, checked_mass
 from linkwork.model.bodies.shapes import ALL_GROUPS, Shape, checked_shapes
 from linkwork.model.bodies.table import BodyTable
 from linkwork.model.collision import queries
+from linkwork.model.collision.contacts import Contact, contacts_of
 from linkwork.model.collision.table import ColliderTable
 from linkwork.model.forces.loads import Load
 from linkwork.model.forces.springs import Elastic
@@ -88,7 +89,7 @@ class World:
         self._forces: Registry[Elastic | Load | Law] = Registry("force")
         self._signals = SignalTable(self._engine)
         self._settings = RunSettings()
-        self._events: Sequence[Event] = ()
+        self._events: list[Event] | None = []  # None while the engine's touches are all there is
         self.gravity, self.solver, self.joint_defaults = gravity, solver, joint_defaults
 
     @property
@@ -114,6 +115,7 @@ class World:
         if isinstance(value, Precise):
             value = Realtime(joints="direct")
         self._engine.tune_world().substeps = value.substeps or 0
+        self._engine.allow_sleep(value.sleep)
         if self._engine.world.solver != JOINT_SOLVERS[value.joints]:
             self._engine.choose_solver(JOINT_SOLVERS[value.joints])
 
@@ -273,7 +275,7 @@ class World:
         stepper = self._stepper
         done = None if stepper.watched else stepper.door(dt, steps)
         if done:
-            self._events = ()
+            self._events = None
             return
         if done is None:
             dt = checks.positive("step", "dt", dt)
@@ -283,7 +285,7 @@ class World:
             steps, report = self._engine.leftover()
         events: list[Event] = []
         try:
-            if report:
+            if done is not None:
                 reports.deliver(self, report, events)
             self._advance(dt, steps, events)
         finally:
@@ -350,7 +352,14 @@ class World:
     @property
     def events(self) -> list[Event]:
         """What happened in the last call of `step` or `assemble`."""
+        if self._events is None:
+            self._events = reports.touches(self)
         return list(self._events)
+
+    @property
+    def contacts(self) -> list[Contact]:
+        """The points at which bodies touched in the last step."""
+        return contacts_of(self)
 
     @property
     def substeps(self) -> int:
