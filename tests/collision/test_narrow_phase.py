@@ -8,11 +8,13 @@ import trimesh
 from scipy.spatial.transform import Rotation
 from support.solids import (
     CONVEX,
+    RESTING,
     RIM_ERROR,
     SPECK,
     cloud,
     distance,
     distance_along,
+    floors,
     manifolds,
     random_shape,
     terrain,
@@ -132,27 +134,6 @@ def test_a_mesh_is_met_where_its_nearest_triangle_is(kind, tmp_path):
             assert found.separations.min() == pytest.approx(expected, abs=allowance((kind,)) + 1e-4)
             body.position = body.position - found.normal * expected
         world.remove(body)
-
-
-LYING = Rotation.from_euler("x", 90, degrees=True)
-RESTING = {  # the shape, how it lies, the height of its centre, and its number of points
-    "sphere": (lw.Sphere(0.3), (1, 0, 0, 0), 0.3, 1),
-    "capsule": (lw.Capsule(0.2, 0.9), LYING, 0.2, 2),
-    "box": (lw.Box((0.9, 0.7, 0.4)), (1, 0, 0, 0), 0.2, 4),
-    "wheel": (lw.Cylinder(0.3, 0.8), LYING, 0.3, 2),
-    "can": (lw.Cylinder(0.4, 0.5), (1, 0, 0, 0), 0.25, 4),
-    "hull": (lw.ConvexHull([*itertools.product((-0.4, 0.4), repeat=3)]), (1, 0, 0, 0), 0.4, 4),
-}
-
-
-def floors(tmp_path):
-    below = lw.Pose((0, 0, -0.5))
-    yield lw.Plane()
-    yield lw.Box((9, 9, 1), pose=below)
-    yield lw.Cylinder(5, 1, pose=below)
-    yield lw.ConvexHull([*itertools.product((-4, 4), (-4, 4), (-1, 0))])
-    yield lw.Mesh(terrain(tmp_path / "coarse.obj", cells=2))
-    yield lw.Mesh(terrain(tmp_path / "fine.obj", cells=40))
 
 
 @pytest.mark.parametrize("name", RESTING)

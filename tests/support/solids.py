@@ -109,3 +109,24 @@ def terrain(path, height=lambda x, y: 0 * x, cells=12, size=6.0):
     lines = [f"v {x!r} {y!r} {z!r}" for x, y, z in vertices.tolist()]
     path.write_text("\n".join([*lines, *(f"f {a} {b} {c}" for a, b, c in faces + 1)]))
     return path
+
+
+LYING = Rotation.from_euler("x", 90, degrees=True)
+RESTING = {  # the shape, how it lies, the height of its centre, and its number of points
+    "sphere": (lw.Sphere(0.3), (1, 0, 0, 0), 0.3, 1),
+    "capsule": (lw.Capsule(0.2, 0.9), LYING, 0.2, 2),
+    "box": (lw.Box((0.9, 0.7, 0.4)), (1, 0, 0, 0), 0.2, 4),
+    "wheel": (lw.Cylinder(0.3, 0.8), LYING, 0.3, 2),
+    "can": (lw.Cylinder(0.4, 0.5), (1, 0, 0, 0), 0.25, 4),
+    "hull": (lw.ConvexHull([*itertools.product((-0.4, 0.4), repeat=3)]), (1, 0, 0, 0), 0.4, 4),
+}
+
+
+def floors(tmp_path):
+    below = lw.Pose((0, 0, -0.5))
+    yield lw.Plane()
+    yield lw.Box((9, 9, 1), pose=below)
+    yield lw.Cylinder(5, 1, pose=below)
+    yield lw.ConvexHull([*itertools.product((-4, 4), (-4, 4), (-1, 0))])
+    yield lw.Mesh(terrain(tmp_path / "coarse.obj", cells=2))
+    yield lw.Mesh(terrain(tmp_path / "fine.obj", cells=40))
