@@ -3,7 +3,7 @@
 import math
 
 from linkwork.kernels.algebra.rotations import conjugate, rotate
-from linkwork.kernels.algebra.vectors import norm
+from linkwork.kernels.algebra.vectors import dot, norm
 from linkwork.kernels.collision.arrange import arrange
 from linkwork.kernels.collision.bounds import overlapping
 from linkwork.kernels.collision.filters import friction_of
@@ -14,11 +14,13 @@ from linkwork.kernels.collision.manifolds import (
     inherit,
     relative_pose,
     write,
+    write_guard,
 )
 from linkwork.kernels.jit.declare import Table, inline, kernel, part, run
 from linkwork.kernels.records.collision import Collision, Pair
 from linkwork.kernels.records.meeting import SKIN
 from linkwork.kernels.records.shape import Carrier, Collider, Manifold, ShapeKind
+from linkwork.kernels.records.world import BodyKind
 
 STILL = 0.25 * SKIN  # of the girth: shapes that moved less on each other keep their points
 
@@ -80,6 +82,15 @@ def _keep(collision: Collision, pair: Pair, olds: Table[Manifold], start: int) -
     return True
 
 
+@inline
+def _is_bullet(collision: Collision, row: int) -> bool:
+    """Whether a shape that is not a ball may get farther than its own thickness in this step."""
+    collider = collision.world.colliders[row]
+    body = collision.world.bodies[collider.body]
+    far = collision.placed[row].distance + body.surge * collision.dt > 2.0 * collider.girth
+    return far and body.kind == BodyKind.DYNAMIC and collider.kind != ShapeKind.SPHERE
+
+
 @kernel
 def _find(collision: Collision, pair: Pair, olds: Table[Manifold], start: int) -> None:
     world, meeting = collision.world, collision.meeting
@@ -90,16 +101,26 @@ def _find(collision: Collision, pair: Pair, olds: Table[Manifold], start: int) -
     if meeting.patch_count == 0:
         return
     pose_a, pose_b = world.bodies[a.body].pose, world.bodies[b.body].pose
-    for patch in part(meeting.patches, 0, meeting.patch_count):
+    fast_a, fast_b = _is_bullet(collision, pair.first), _is_bullet(collision, pair.second)
+    begin = collision.found_count
+    for index in range(meeting.patch_count * (1 + (fast_a or fast_b))):
         manifold = _append(collision, pair, a, b)
-        write(manifold, meeting, patch, swapped)
+        write(manifold, meeting, meeting.patches[index % meeting.patch_count], swapped)
+        if manifold.carrier != Carrier.NEITHER:
+            if fast_a if manifold.carrier == Carrier.FIRST else fast_b:
+                manifold.carrier = Carrier.NEITHER  # its face would sweep far, as an endless plane
+        if index >= meeting.patch_count:
+            write_guard(manifold, a, b, fast_a, fast_b)
+            point = manifold.points[0]
+            apart = rotate(pose_b.orientation, point.second) - rotate(pose_a.orientation, point.first)
+            point.separation = dot(manifold.normal, apart + (pose_b.position - pose_a.position))
+            point.separation -= manifold.first_radius + manifold.second_radius
         manifold.friction = friction_of(collision, pair.first, pair.second)
         carrier = pose_b if manifold.carrier == Carrier.SECOND else pose_a
         manifold.own_normal = rotate(conjugate(carrier.orientation), manifold.normal)
         manifold.relative = relative_pose(pose_a, pose_b)
         manifold.cleared = -1.0 if meeting.advanced or _is_cheap(a, b) else meeting.stray
-    count = collision.found_count
-    found = part(collision.found, count - meeting.patch_count, count)
+    found = part(collision.found, begin, collision.found_count)
     for index in range(len(olds)):
         chosen = heir(found, olds[index])
         if chosen >= 0:
