@@ -112,7 +112,9 @@ def _find(collision: Collision, pair: Pair, olds: Table[Manifold], start: int) -
         if index >= meeting.patch_count:
             write_guard(manifold, a, b, fast_a, fast_b)
             point = manifold.points[0]
-            apart = rotate(pose_b.orientation, point.second) - rotate(pose_a.orientation, point.first)
+            apart = rotate(pose_b.orientation, point.second) - rotate(
+                pose_a.orientation, point.first
+            )
             point.separation = dot(manifold.normal, apart + (pose_b.position - pose_a.position))
             point.separation -= manifold.first_radius + manifold.second_radius
         manifold.friction = friction_of(collision, pair.first, pair.second)
