@@ -185,7 +185,7 @@ def test_a_bullet_finds_a_thin_wall_but_not_one_that_it_passes(kind, tmp_path):
                 for found in manifolds(world, 1 / 60)
                 if -found.normal @ body.velocity / 60 > found.separations.min()
             ]
-            assert bool(stopping) == hits
+            assert len(stopping) == hits
             assert all(found.normal == pytest.approx((0, 0, 1)) for found in stopping)
 
 

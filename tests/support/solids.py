@@ -9,6 +9,7 @@ from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
 import linkwork as lw
+from linkwork.kernels.collision.arrange import INNER
 
 CONVEX = ("sphere", "capsule", "box", "cylinder", "hull")
 RIM = np.linspace(0, 2 * np.pi, 96, endpoint=False)
@@ -79,8 +80,13 @@ class Found(NamedTuple):
 
 
 def manifolds(world, dt=0.0):
-    found = []
+    """Without those of the balls that guard fast shapes from inside."""
+    found, girths = [], world._engine.colliders.rows["girth"]
     for row in world._engine.find_manifolds(dt).copy():
+        if any(
+            row[f"{s}_radius"] == INNER * girths[row[f"{s}_shape"]] for s in ("first", "second")
+        ):
+            continue
         points, normal = row["points"][: row["count"]], row["normal"]
         bodies, surfaces = [], []
         for side, sign in (("first", 1), ("second", -1)):

@@ -3,8 +3,8 @@
 import math
 
 from linkwork.kernels.algebra.rotations import conjugate, rotate
-from linkwork.kernels.algebra.vectors import dot, norm
-from linkwork.kernels.collision.arrange import arrange
+from linkwork.kernels.algebra.vectors import norm
+from linkwork.kernels.collision.arrange import Entrant, arrange
 from linkwork.kernels.collision.bounds import overlapping
 from linkwork.kernels.collision.filters import friction_of
 from linkwork.kernels.collision.manifolds import (
@@ -14,7 +14,6 @@ from linkwork.kernels.collision.manifolds import (
     inherit,
     relative_pose,
     write,
-    write_guard,
 )
 from linkwork.kernels.jit.declare import Table, inline, kernel, part, run
 from linkwork.kernels.records.collision import Collision, Pair
@@ -92,42 +91,40 @@ def _is_bullet(collision: Collision, row: int) -> bool:
 
 
 @kernel
-def _find(collision: Collision, pair: Pair, olds: Table[Manifold], start: int) -> None:
-    world, meeting = collision.world, collision.meeting
+def _meet(collision: Collision, pair: Pair, ball_a: bool, ball_b: bool) -> None:
+    world, meeting, placed = collision.world, collision.meeting, collision.placed
     a, b = world.colliders[pair.first], world.colliders[pair.second]
-    swapped = arrange(meeting, a, collision.placed[pair.first], b, collision.placed[pair.second])
+    first, second = Entrant(a, placed[pair.first], ball_a), Entrant(b, placed[pair.second], ball_b)
+    swapped = arrange(meeting, first, second)
     meeting.stray = _stray(collision, pair, a, b) + SKIN * meeting.girth
     run(collision.meet, meeting)
-    if meeting.patch_count == 0:
-        return
     pose_a, pose_b = world.bodies[a.body].pose, world.bodies[b.body].pose
-    fast_a, fast_b = _is_bullet(collision, pair.first), _is_bullet(collision, pair.second)
-    begin = collision.found_count
-    for index in range(meeting.patch_count * (1 + (fast_a or fast_b))):
+    for patch in part(meeting.patches, 0, meeting.patch_count):
         manifold = _append(collision, pair, a, b)
-        write(manifold, meeting, meeting.patches[index % meeting.patch_count], swapped)
-        if manifold.carrier != Carrier.NEITHER:
-            if fast_a if manifold.carrier == Carrier.FIRST else fast_b:
-                manifold.carrier = Carrier.NEITHER  # its face would sweep far, as an endless plane
-        if index >= meeting.patch_count:
-            write_guard(manifold, a, b, fast_a, fast_b)
-            point = manifold.points[0]
-            apart = rotate(pose_b.orientation, point.second) - rotate(
-                pose_a.orientation, point.first
-            )
-            point.separation = dot(manifold.normal, apart + (pose_b.position - pose_a.position))
-            point.separation -= manifold.first_radius + manifold.second_radius
+        write(manifold, meeting, patch, swapped)
         manifold.friction = friction_of(collision, pair.first, pair.second)
         carrier = pose_b if manifold.carrier == Carrier.SECOND else pose_a
         manifold.own_normal = rotate(conjugate(carrier.orientation), manifold.normal)
         manifold.relative = relative_pose(pose_a, pose_b)
         manifold.cleared = -1.0 if meeting.advanced or _is_cheap(a, b) else meeting.stray
-    found = part(collision.found, begin, collision.found_count)
+
+
+@kernel
+def _find(collision: Collision, pair: Pair, olds: Table[Manifold], start: int) -> None:
+    before = collision.found_count
+    _meet(collision, pair, False, False)
+    if collision.found_count == before:
+        return
+    # A bullet that is set spinning turns its points away, but no turn moves a ball inside it.
+    fast_a, fast_b = _is_bullet(collision, pair.first), _is_bullet(collision, pair.second)
+    if fast_a or fast_b:
+        _meet(collision, pair, fast_a, fast_b)
+    found = part(collision.found, before, collision.found_count)
     for index in range(len(olds)):
         chosen = heir(found, olds[index])
         if chosen >= 0:
             found[chosen].previous = start + index
-            inherit(found[chosen], olds[index], meeting.reach)
+            inherit(found[chosen], olds[index], collision.meeting.reach)
 
 
 @inline

@@ -11,7 +11,6 @@ from linkwork.kernels.records.shape import (
     NEW_PAIR,
     NEW_POINT,
     Carrier,
-    Collider,
     ContactPoint,
     Manifold,
     ShapeKind,
@@ -19,7 +18,6 @@ from linkwork.kernels.records.shape import (
 
 ROLLING = 0.2  # the sine between a normal and a cylinder's axis from which on it can roll
 ON_AXIS = 0.05  # of its radius: how far from the axis the centre of such a ball may be found
-INNER = 0.9  # of the girth: the radius of a ball that touches nothing before its shape does
 SAME_POINT = 0.25  # of the reach: how far a point may move on both bodies and keep its memory
 SAME_FACE = 0.9  # the cosine by which a mesh's manifolds are told apart
 
@@ -92,20 +90,6 @@ def write(manifold: Manifold, meeting: Meeting, patch: Patch, swapped: bool) -> 
         point.separation = dot(normal, on_b - on_a) - manifold.first_radius - manifold.second_radius
         manifold.count += 1
     manifold.memory, manifold.previous = NEW_PAIR, -1
-
-
-@inline
-def write_guard(manifold: Manifold, a: Collider, b: Collider, first: bool, second: bool) -> None:
-    """Reduce a manifold to one point, with a ball inside the first or the second shape.
-
-    A fast shape that is set spinning turns its points away, but no turn moves this ball.
-    """
-    point = manifold.points[0]
-    if first:
-        point.first, manifold.first_radius = a.frame.position, INNER * a.girth
-    if second:
-        point.second, manifold.second_radius = b.frame.position, INNER * b.girth
-    manifold.count = 1
 
 
 @inline

@@ -2,7 +2,7 @@
 
 from linkwork.kernels.algebra.rotations import axes_of
 from linkwork.kernels.algebra.vectors import ZERO
-from linkwork.kernels.collision.arrange import arrange
+from linkwork.kernels.collision.arrange import Entrant, arrange
 from linkwork.kernels.collision.bounds import EVERYWHERE, around, next_leaf, turned_half
 from linkwork.kernels.collision.filters import seen_as
 from linkwork.kernels.collision.rays import hit, next_on_ray
@@ -54,7 +54,8 @@ def _overlap(request: Probe) -> None:
         row = branches[index].item
         collider = collision.world.colliders[row]
         if min(collider.kind, shape.kind) < ShapeKind.PLANE and _is_wanted(request, collider):
-            arrange(meeting, shape, own, collider, collision.placed[row])
+            other = Entrant(collider, collision.placed[row], False)
+            arrange(meeting, Entrant(shape, own, False), other)
             meeting.stray = 0.0
             run(collision.meet, meeting)
             if meeting.patch_count > 0:

@@ -143,7 +143,7 @@ class Manifold:
     """Where two shapes touch, or may within a step.
 
     A table of them is sorted by `first_shape` and then `second_shape`, which is the larger. A
-    shape can meet a mesh in several, one for each normal.
+    pair can have several: one for each normal of a mesh, and more for a ball inside a fast shape.
     """
 
     first_shape: int
