@@ -6,10 +6,11 @@ change of the substep also shifts the energy a little, so the rate rises in jump
 
 import math
 
-from linkwork.kernels.algebra.rotations import Twist, Wrench, displaced, rotate
+from linkwork.kernels.algebra.rotations import Twist, Wrench, conjugate, displaced, rotate
 from linkwork.kernels.algebra.vectors import ZERO, Vec3, dot, largest
 from linkwork.kernels.islands.flight import applied_load, recall, remember
 from linkwork.kernels.islands.matrix import pass_on, push_lines
+from linkwork.kernels.islands.trees.slender import has_slender_balls
 from linkwork.kernels.jit.declare import inline, kernel, part, run
 from linkwork.kernels.joints.blocks import gradient_at, located, push, push_on, update_spins
 from linkwork.kernels.joints.gains import STIFF_RATE
@@ -103,6 +104,13 @@ def _stiffen(island: Island) -> None:
     for block in island.blocks:
         a, b, force = nodes[block.a], nodes[block.b], island.rows[block.slot].force / step
         push(block, gradient_at(block, a.start, b.start), force, a, b)
+    if island.thin:  # a torque that only turns with a slender rod does not spin it up
+        for node in part(nodes, 0, island.dynamic):
+            back = node.pose.orientation @ conjugate(node.start.orientation)
+            applied = node.load.torque / step
+            node.momentum = rotate(back, node.momentum + applied) - applied
+    for block in island.blocks:
+        a, b, force = nodes[block.a], nodes[block.b], island.rows[block.slot].force / step
         push(block, located(block), -force, a, b)
     for node in part(nodes, island.dynamic, island.movable):
         pass_on(node)
@@ -117,12 +125,15 @@ def frequency(island: Island, iterations: int, stirred: bool) -> float:
     for rows in island.rows:
         rows.kept_bias, rows.bias = rows.bias, ZERO
     tell_trees(island, TreeTask.PARK)
-    square = 0.0
+    square, island.thickened = 0.0, has_slender_balls(island)
+    island.factored &= not island.thickened
     if stirred:
         _stir(island)
     for _ in range(iterations):
         _stiffen(island)
         square = _keep_allowed(island, 0.0, 1.0)
+    island.factored &= not island.thickened
+    island.thickened = False
     for rows in island.rows:
         rows.bias = rows.kept_bias
     for node in island.nodes:

@@ -435,6 +435,7 @@ class Island:
     iterated: bool  # it has a `mesh`, and its `system` ties only the rows of each joint
     mesh: Mesh
     thin: bool  # a body has next to no inertia about some axis
+    thickened: bool  # its reduced balls are given some, while the frequency is estimated
     looped: bool  # rows may be redundant
     formulas: bool  # some law's force is given by one
 
