@@ -9,6 +9,7 @@ from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
 import linkwork as lw
+from linkwork.kernels.collision.arrange import INNER
 
 CONVEX = ("sphere", "capsule", "box", "cylinder", "hull")
 RIM = np.linspace(0, 2 * np.pi, 96, endpoint=False)
@@ -79,8 +80,13 @@ class Found(NamedTuple):
 
 
 def manifolds(world, dt=0.0):
-    found = []
+    """Without those of the balls that guard fast shapes from inside."""
+    found, girths = [], world._engine.colliders.rows["girth"]
     for row in world._engine.find_manifolds(dt).copy():
+        if any(
+            row[f"{s}_radius"] == INNER * girths[row[f"{s}_shape"]] for s in ("first", "second")
+        ):
+            continue
         points, normal = row["points"][: row["count"]], row["normal"]
         bodies, surfaces = [], []
         for side, sign in (("first", 1), ("second", -1)):
@@ -109,3 +115,24 @@ def terrain(path, height=lambda x, y: 0 * x, cells=12, size=6.0):
     lines = [f"v {x!r} {y!r} {z!r}" for x, y, z in vertices.tolist()]
     path.write_text("\n".join([*lines, *(f"f {a} {b} {c}" for a, b, c in faces + 1)]))
     return path
+
+
+LYING = Rotation.from_euler("x", 90, degrees=True)
+RESTING = {  # the shape, how it lies, the height of its centre, and its number of points
+    "sphere": (lw.Sphere(0.3), (1, 0, 0, 0), 0.3, 1),
+    "capsule": (lw.Capsule(0.2, 0.9), LYING, 0.2, 2),
+    "box": (lw.Box((0.9, 0.7, 0.4)), (1, 0, 0, 0), 0.2, 4),
+    "wheel": (lw.Cylinder(0.3, 0.8), LYING, 0.3, 2),
+    "can": (lw.Cylinder(0.4, 0.5), (1, 0, 0, 0), 0.25, 4),
+    "hull": (lw.ConvexHull([*itertools.product((-0.4, 0.4), repeat=3)]), (1, 0, 0, 0), 0.4, 4),
+}
+
+
+def floors(tmp_path):
+    below = lw.Pose((0, 0, -0.5))
+    yield lw.Plane()
+    yield lw.Box((9, 9, 1), pose=below)
+    yield lw.Cylinder(5, 1, pose=below)
+    yield lw.ConvexHull([*itertools.product((-4, 4), (-4, 4), (-1, 0))])
+    yield lw.Mesh(terrain(tmp_path / "coarse.obj", cells=2))
+    yield lw.Mesh(terrain(tmp_path / "fine.obj", cells=40))

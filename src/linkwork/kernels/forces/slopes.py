@@ -15,6 +15,7 @@ from linkwork.kernels.joints.gains import PHASE
 from linkwork.kernels.records.formula import Jet, Read, Signal
 from linkwork.kernels.records.island import Block, Gains, Island, Law
 
+LEAP = 0.25  # rad in a stride, of the vibration on what a stiffness gains or loses in it
 ROUNDING = 1e-13  # of |G|^2: a smaller rest is none
 
 
@@ -115,3 +116,16 @@ def linearise(island: Island, law: Law, signal: Signal, time: float) -> None:
     damping, stray_rate = _split(island, law, signal, True)
     law.slopes = Gains(stiffness, damping)
     effort.stray_wish = max(math.sqrt(stray_square), stray_rate / 2) / PHASE
+
+
+@kernel
+def has_leapt(island: Island, h: float) -> bool:
+    """Whether a stiffness has doubled or halved since the island was loaded, as at an impact, and
+    by more than a stride of `h` resolves. A fixed stride would then make up energy."""
+    for law in island.laws:
+        effort = signal_of(island, law).effort
+        change = abs(law.slopes.stiffness - effort.stiffness)
+        sudden = change > min(law.slopes.stiffness, effort.stiffness)
+        if sudden and change * effort.mobility * h * h > LEAP * LEAP:
+            return True
+    return False
