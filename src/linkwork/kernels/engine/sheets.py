@@ -1,0 +1,87 @@
+"""Moves rows of tables into one buffer of words, and back."""
+
+import ctypes
+import threading
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from linkwork.kernels.engine import stages
+from linkwork.kernels.engine.pool import views
+from linkwork.kernels.engine.tree_memory import span
+from linkwork.kernels.jit.layout import WORD, Rows, allocate, offset
+from linkwork.kernels.jit.target import exception
+from linkwork.kernels.records.transfer import Errand, Sheet, Transfer
+
+GROWTH = 1.25
+
+
+class Source(NamedTuple):
+    """Rows of one array. Without `rows`, all of them."""
+
+    array: Rows
+    spots: Rows
+    rows: Rows | None = None
+
+
+class Sheets:
+    """It keeps its sources alive, and is of no use once their owners have replaced them."""
+
+    def __init__(self, sources: Sequence[Source], lock: threading.Lock) -> None:
+        self._sources, self._lock = list(sources), lock
+        self._call = stages.load(["transfer"])["transfer"].call
+        self._memory, self._table = allocate(Transfer, 1), allocate(Sheet, len(sources))
+        self._memory["sheets"] = span(self._table)
+        self._job, self._address = views(Transfer, self._memory)[0], self._memory.ctypes.data
+        self._sheets = views(Sheet, self._table)
+        self._buffer = np.zeros(0, np.int64)
+        self._bytes = self._buffer.view(np.uint8).data
+        self.size = 0  # in bytes
+        self.counts = [0] * len(sources)
+        for index, (array, spots, rows) in enumerate(sources):
+            self._put(index, "spots", *span(spots))
+            if rows is not None:
+                self._put(index, "rows", *span(rows))
+            self._point(index, array)
+            self.recount(index, len(array if rows is None else rows))
+
+    def _put(self, index: int, name: str, address: int, count: int) -> None:
+        place = ctypes.addressof(self._sheets[index]) + offset(Sheet, name)
+        (ctypes.c_int64 * 2).from_address(place)[:] = address, count
+
+    def _point(self, index: int, array: Rows) -> None:
+        address = array.ctypes.data
+        self._put(index, "words", address, array.nbytes // WORD)
+        self._put(index, "flags", address, array.nbytes)
+        self._sheets[index].stride = array.itemsize
+
+    def replace(self, index: int, array: Rows) -> None:
+        """Take a source's rows from another array."""
+        if array is not self._sources[index].array:
+            self._sources[index] = self._sources[index]._replace(array=array)
+            self._point(index, array)
+
+    def recount(self, index: int, count: int) -> None:
+        """Take only so many of a source's first rows."""
+        if more := count - self.counts[index]:
+            self.size += more * len(self._sources[index].spots) * WORD
+            self.counts[index] = self._sheets[index].count = count
+
+    @property
+    def words(self) -> memoryview:
+        """The buffer, as bytes. It loses its contents when a `recount` makes it grow."""
+        if self.size > len(self._bytes):
+            self._buffer = np.zeros(int(self.size * GROWTH) // WORD, np.int64)
+            self._bytes = self._buffer.view(np.uint8).data
+            self._memory["packed"] = self._memory["reals"] = span(self._buffer)
+        return self._bytes[: self.size]
+
+    def run(self, errand: Errand, tick: int = 0) -> int:
+        """Once `words` was asked for. Gives the index of the word that was looked for, or -1."""
+        job = self._job
+        with self._lock:
+            job.errand, job.tick = errand, tick
+            if error := self._call(self._address):
+                raise exception(error)
+        return int(job.culprit)

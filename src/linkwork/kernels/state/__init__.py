@@ -1,0 +1,1 @@
+"""Moves the state of a world into plain words, and back."""
