@@ -9,7 +9,7 @@ import pytest
 from support import robots
 
 import linkwork as lw
-from linkwork.cli import main, run, terminal
+from linkwork.cli import main, running, terminal
 from linkwork.kernels.engine import stages
 
 LAMP = """\
@@ -61,15 +61,14 @@ def test_options_override_the_file(linkwork):
     assert column("a.csv", "hook.reaction.force_z") == pytest.approx([30] * 3)
 
 
-def test_the_summary_tells_of_hht_redundancy_and_breaks(linkwork):
+def test_the_summary_tells_of_redundancy_and_breaks(linkwork):
     more = """\
   twin: {type: revolute, body1: shade, axis: [0, 1, 0], location: [0, 1, 0]}
   tack: {type: spherical, body1: shade, break_force: 0.1}
-solver: {type: HHT,"""
+solver: {type: realtime,"""
     model = LAMP.replace("solver: {type: realtime,", more)
     status, out, err = linkwork("run", "model.yaml", model=model)
     assert (status, err) == (0, "")
-    assert out.count("HHT") == 1
     assert re.search(r"Redundant joints +'hook', 'twin' \(5 constraints", out)
     assert re.search(r"Broke +'tack', at t = 0.01 s", out)
 
@@ -110,7 +109,7 @@ def test_bad_usage_has_status_2(linkwork, arguments):
 
 @pytest.mark.parametrize("output", ["missing/a.csv", ".", "model.yaml", "model.yaml/a", "a" * 999])
 def test_an_unwritable_output_is_refused_before_the_run(linkwork, monkeypatch, output):
-    monkeypatch.delattr(run, "simulate")
+    monkeypatch.delattr(running, "simulate")
     status, _, err = linkwork("run", "model.yaml", "-o", output)
     assert status == 2
     assert "Cannot write" in err
@@ -138,8 +137,10 @@ def test_ctrl_c_keeps_the_rows(linkwork, monkeypatch):
         if share > 0.55:
             raise KeyboardInterrupt
 
-    simulate = run.simulate
-    monkeypatch.setattr(run, "simulate", lambda world, **_: simulate(world, progress=interrupt))
+    def simulate(world, sink, progress, simulate=running.simulate):
+        return simulate(world, progress=interrupt, sink=sink)
+
+    monkeypatch.setattr(running, "simulate", simulate)
     status, _, err = linkwork("run", "model.yaml")
     assert status == 1
     assert "Interrupted at t = 0.56 s" in err

@@ -70,6 +70,8 @@ def fixed_lanes(joint: Joint, group: int) -> Vec3:
 @kernel
 def chart_of(joint: Joint, direction: int) -> int:
     """The chart that defines a direction's position."""
+    if joint.facing and direction < Direction.RADIAL:
+        return Chart.GLIDE if direction < Direction.AX else Chart.ROLL
     if joint.rates_only and direction < Direction.RADIAL:
         return Chart.THRUST if direction < Direction.AX else Chart.SPIN
     if direction < Direction.AX:
@@ -97,7 +99,7 @@ def sweep(start: Frame, end: Frame, dt: float, ahead: float) -> Track:
 def mounts(world: World, joint: Joint, chart: int, dt: float, ahead: float) -> Pair:
     """The joint's frames in its bodies' principal frames, turned so that the chart's axes come
     in order. With `dt` > 0 they are in the middle of a sweep that takes that long."""
-    order = Frame(ZERO, orientation_of(_chart_axes(joint, chart)))
+    order = Frame(ZERO, orientation_of(chart_axes(joint, chart)))
     from_a = inverse(world.bodies[joint.parent].principal)
     from_b = inverse(world.bodies[joint.child].principal)
     a, b = from_a @ joint.parent_frame @ order, from_b @ joint.child_frame @ order
@@ -108,7 +110,7 @@ def mounts(world: World, joint: Joint, chart: int, dt: float, ahead: float) -> P
 
 
 @inline
-def _chart_axes(joint: Joint, chart: int) -> Mat3:
+def chart_axes(joint: Joint, chart: int) -> Mat3:
     ordered = is_angular(chart) and chart != Chart.CONE
     x, y = basis(joint.first_axis if ordered else 0), basis(joint.second_axis if ordered else 1)
     return Mat3(x, y, cross(x, y))
