@@ -68,19 +68,24 @@ class Sheets:
             self.size += more * len(self._sources[index].spots) * WORD
             self.counts[index] = self._sheets[index].count = count
 
+    def _make_room(self) -> None:
+        self._buffer = np.zeros(int(self.size * GROWTH) // WORD, np.int64)
+        self._bytes = self._buffer.view(np.uint8).data
+        self._memory["packed"] = self._memory["reals"] = span(self._buffer)
+
     @property
     def words(self) -> memoryview:
-        """The buffer, as bytes. It loses its contents when a `recount` makes it grow."""
+        """The buffer, as bytes. It may lose its contents in a `recount`."""
         if self.size > len(self._bytes):
-            self._buffer = np.zeros(int(self.size * GROWTH) // WORD, np.int64)
-            self._bytes = self._buffer.view(np.uint8).data
-            self._memory["packed"] = self._memory["reals"] = span(self._buffer)
+            self._make_room()
         return self._bytes[: self.size]
 
     def run(self, errand: Errand, tick: int = 0) -> int:
-        """Once `words` was asked for. Gives the index of the word that was looked for, or -1."""
+        """Gives the index of the word that was looked for, or -1."""
         job = self._job
         with self._lock:
+            if self.size > len(self._bytes):
+                self._make_room()
             job.errand, job.tick = errand, tick
             if error := self._call(self._address):
                 raise exception(error)

@@ -237,3 +237,10 @@ class Fields:
 
 
 _PLACE = Fields(at=COUNT, length=COUNT)
+
+
+def tagged(entry: Any) -> tuple[str, dict[str, Any]]:
+    """The kind of an object, and its other fields."""
+    expect(type(entry) is dict and type(entry.get("kind")) is str, "an object with a kind", entry)
+    rest = dict(entry)
+    return rest.pop("kind"), rest

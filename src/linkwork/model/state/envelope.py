@@ -2,7 +2,8 @@
 
 import struct
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from linkwork.errors import ModelError
@@ -64,6 +65,16 @@ class Envelope(NamedTuple):
 
     def damaged(self, reason: object) -> ModelError:
         return ModelError(f"The {self.noun} is damaged: {str(reason).rstrip('.')}. Use a sound copy.")
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Make whole messages of the complaints that are raised inside."""
+        try:
+            yield
+        except LaterFormat:
+            raise
+        except ModelError as error:
+            raise self.damaged(error) from None
 
 
 SNAPSHOT = Envelope("snapshot", b"LINKSNAP")

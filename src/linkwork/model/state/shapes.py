@@ -22,6 +22,7 @@ from linkwork.model.state.codecs import (
     array,
     expect,
     parts,
+    tagged,
 )
 from linkwork.model.state.envelope import LaterFormat
 
@@ -72,9 +73,8 @@ def write_shape(shape: Shape, writer: Writer) -> dict[str, Any]:
 
 
 def read_shape(entry: Any, reader: Reader) -> Shape:
-    expect(type(entry) is dict and type(entry.get("kind")) is str, "a shape", entry)
-    entry = dict(entry)
-    if (kind := entry.pop("kind")) not in SHAPES:
+    kind, entry = tagged(entry)
+    if kind not in SHAPES:
         raise LaterFormat(f"a shape of the kind {kind[:40]!r}")
     triangles = entry.pop("triangles", None) if kind == "Mesh" else None
     values = _fields(kind).read(entry, reader)

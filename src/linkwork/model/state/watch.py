@@ -1,6 +1,6 @@
 """Tells whether any of some objects has changed, far sooner than they could be written again."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from itertools import chain
 from operator import attrgetter, is_
 from typing import Any
@@ -16,18 +16,15 @@ class Watch:
         self._lengths: list[int] = []
         self._seen: list[object] = []
 
-    def attribute(self, holder: object, name: str) -> Any:
-        """Read an attribute, and watch it."""
+    def read(self, holder: object, name: str) -> Any:
+        """Read an attribute, and watch it. Of a list or a dict, also watch what is in it."""
         self._holders.setdefault(name, []).append(holder)
-        return getattr(holder, name)
-
-    def contents(self, holder: object, name: str) -> Any:
-        """The same for a list or a dict, with what is in it."""
-        container = self.attribute(holder, name)
-        self._containers.append(container)
-        if isinstance(container, Mapping):
-            self._containers.append(container.values())
-        return container
+        value = getattr(holder, name)
+        if type(value) is list:
+            self._containers.append(value)
+        elif type(value) is dict:
+            self._containers += (value, value.values())
+        return value
 
     def _look(self) -> Iterator[object]:
         return chain(*[map(get, holders) for get, holders in self._groups], *self._containers)

@@ -1,0 +1,84 @@
+"""Brings an engine into line with tables that are written wholesale, as from a snapshot."""
+
+import ctypes
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from linkwork.kernels.engine.engine import Engine
+from linkwork.kernels.engine.pool import Pool
+from linkwork.kernels.engine.searches import Aim
+from linkwork.kernels.engine.tree_plan import Branch, Plan
+from linkwork.kernels.engine.trees import Grove
+from linkwork.kernels.jit.layout import Rows
+from linkwork.kernels.records.query import Request
+from linkwork.kernels.records.world import BodyKind
+
+POOLS = ("bodies", "joints", "axes", "loads", "signals", "trees", "colliders", "pair_rules")
+
+
+def taken_rows(pool: Pool) -> Rows:
+    """Those in use, but for row 0."""
+    taken = np.ones(pool.count, bool)
+    taken[[0, *pool._free]] = False
+    return np.flatnonzero(taken)
+
+
+def grow(pool: Pool, count: int, free: Sequence[int]) -> None:
+    """Give a new pool its rows. The `free` ones will be handed out last to first."""
+    while pool.count < count:
+        pool.add()
+    pool._free = list(free)
+
+
+def offer(pool: Pool, row: int) -> None:
+    """Have the next `add` give a row that `grow` counted as taken."""
+    pool._free.append(row)
+
+
+def plant(engine: Engine, row: int, branches: Mapping[int, Branch]) -> Grove:
+    """A tree of joints that `engine.branches` has, in the order of q. Its state is left to fill."""
+    offer(engine.trees, row)
+    grove, root = engine._new_grove(), next(iter(branches.values())).inner
+    floating = engine.bodies.records[root].kind == BodyKind.DYNAMIC
+    engine._install(grove, Plan(root, floating, branches.items()))
+    del engine._stale[grove]
+    grove.current = grove.memory
+    engine.recheck()
+    return grove
+
+
+def reserve_manifolds(engine: Engine, count: int) -> Rows:
+    """Make the world's manifolds so many, and give them. Their contents are left to fill."""
+    slot = engine._memory["world"]["manifolds"]
+    with engine._lock:
+        if count > slot["count"][0]:
+            engine._replace_manifolds(slot, count)
+        engine.world.manifold_count = count
+    if count and not engine._collision.active:
+        engine.refilter()
+    return engine.manifolds()
+
+
+def set_aims(engine: Engine, aims: dict[int, Aim]) -> None:
+    if list(aims) != list(engine.aims):
+        engine.aims = aims
+        engine.recheck()
+    else:
+        for body, aim in aims.items():
+            engine.set_aim(body, aim)
+
+
+def forget(engine: Engine) -> None:
+    """Drop all that was worked out from the tables' values. It keeps its memory and its stages."""
+    machine, meshed = engine._machine, engine._machine.meshed
+    engine.world.revision += 1
+    for grove in engine.groves:
+        assert grove.current
+        grove.current.run(Request.SHAPE)
+    with engine._lock:
+        ctypes.memset(engine._islands, 0, ctypes.sizeof(engine._islands))
+        machine.island_count = machine.arena.used = 0
+        machine.meshed = False
+        if not (engine._ready and engine._try_plan() and machine.meshed == meshed):
+            engine.relink_world()
