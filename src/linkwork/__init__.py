@@ -51,6 +51,8 @@ if _typing.TYPE_CHECKING:
     from linkwork.analysis.sweeps import Run, sweep
     from linkwork.formats import Keyframe, Loaded
     from linkwork.model.results import Result
+    from linkwork.model.state.difference import Difference
+    from linkwork.model.state.recording import Divergence, Recording
 
 __all__ = [
     "AngleLimit",
@@ -64,8 +66,10 @@ __all__ = [
     "Coupling",
     "Cylinder",
     "Cylindrical",
+    "Difference",
     "Direction",
     "Distance",
+    "Divergence",
     "Drive",
     "Event",
     "Finding",
@@ -92,6 +96,7 @@ __all__ = [
     "RayHit",
     "Reaction",
     "Realtime",
+    "Recording",
     "Result",
     "Revolute",
     "Run",
@@ -113,6 +118,9 @@ __all__ = [
 
 # Names whose modules are imported only when they are used.
 _LAZY = {
+    "Difference": "linkwork.model.state.difference",
+    "Divergence": "linkwork.model.state.recording",
+    "Recording": "linkwork.model.state.recording",
     "Finding": "linkwork.analysis",
     "Keyframe": "linkwork.formats",
     "Loaded": "linkwork.formats",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Self, TypeVar
+from weakref import WeakValueDictionary
 
 from linkwork.errors import ModelError
 from linkwork.model import checks
@@ -25,9 +26,10 @@ class UnknownName(ModelError, KeyError):
 class Handle:
     """A thing in a world. Once it is removed, only `alive` and `name` can be read."""
 
-    __slots__ = ("_name", "_row", "_world")
+    __slots__ = ("__weakref__", "_name", "_row", "_serial", "_world")
     _name: str
     _row: int
+    _serial: int  # tells it from others that have had its name
     _world: World
 
     @property
@@ -65,6 +67,12 @@ class Handle:
     def __copy__(self) -> Self:
         return self  # a second handle would not learn that the thing was removed
 
+    def __reduce__(self) -> Any:
+        """A deep copy or a pickle of it is the same thing in a copy of its world."""
+        from linkwork.model.state.copying import reduced
+
+        return reduced(self)
+
     def __str__(self) -> str:
         return f"{type(self).__name__} {self._name!r}" if self._name else type(self).__name__
 
@@ -87,12 +95,14 @@ H = TypeVar("H", bound=Handle)
 class Registry(Mapping[str, H]):
     """Things by name, in the order in which they were added."""
 
-    __slots__ = ("_issued", "_noun", "_things")
+    __slots__ = ("_departed", "_entered", "_issued", "_noun", "_things")
 
     def __init__(self, noun: str) -> None:
         self._noun = noun
         self._things: dict[str, H] = {}
-        self._issued = 0
+        self._issued = self._entered = 0
+        # Handles that someone still holds, which a snapshot may bring back.
+        self._departed: WeakValueDictionary[tuple[int, str], H] = WeakValueDictionary()
 
     def _check_free(self, name: str) -> None:
         if name in self._things:
@@ -104,9 +114,11 @@ class Registry(Mapping[str, H]):
             if (name := f"{self._noun}{self._issued}") not in self._things:
                 thing._name = name
         self._things[thing._name] = thing
+        thing._serial = self._entered = self._entered + 1
 
     def _leave(self, thing: H) -> None:
         del self._things[thing._name]
+        self._departed[thing._serial, thing._name] = thing
 
     def __getitem__(self, name: str) -> H:
         try:
@@ -132,6 +144,9 @@ class Registry(Mapping[str, H]):
 
     def items(self) -> Any:
         return self._things.copy().items()
+
+    def __reduce__(self) -> Any:
+        return dict, (self._things,)
 
     def __repr__(self) -> str:
         return repr(self._things)

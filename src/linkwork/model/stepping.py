@@ -12,6 +12,7 @@ from linkwork.model import checks, reports
 from linkwork.model.handles import Handle
 
 if TYPE_CHECKING:
+    from linkwork.model.state.recording import Recording
     from linkwork.model.world import World
 
 SLACK = 1e-6  # of a step: how far rounding may leave the time short of the edge of a span
@@ -43,6 +44,7 @@ class Stepper:
     def __init__(self, world: World) -> None:
         self._world, self._engine = world, world._engine
         self.spans: dict[During, None] = {}
+        self.recordings: dict[Recording, None] = {}
         self.watched = False  # a step needs more than the engine
         self.door: Door = self._fit_door
         self._calling = False
@@ -52,12 +54,18 @@ class Stepper:
         """Writing the door takes some milliseconds, so it waits until a step is asked for."""
         self.door = self._engine.door()
 
+    def rebind(self) -> None:
+        """After the world was given another engine."""
+        self._engine, self.door = self._world._engine, self._fit_door
+
     def watch(self) -> None:
         self.watched = True
 
-    def check_idle(self) -> None:
+    def check_idle(self, verb: str = "step") -> None:
         if self._calling:
-            raise ModelError("A `during` callback cannot step its world. Step after it returns.")
+            raise ModelError(
+                f"A `during` callback cannot {verb} its world. Do so after it returns."
+            )
 
     def advance(self, dt: float, steps: int, events: list[reports.Event]) -> None:
         """Take the steps and append their events. A step of length 0 only closes the joints."""
@@ -66,6 +74,9 @@ class Stepper:
             batch = self._before_step(dt, steps) if self.watched and dt else steps
             left, report = self._engine.step(dt, batch)
             steps -= batch - left
+            if self.recordings and dt and not left:
+                for recording in self.recordings:
+                    recording._after_step(self._world, dt)
             if report:
                 reports.deliver(self._world, report, events)
 
@@ -89,6 +100,10 @@ class Stepper:
                     span._callback(time)
         finally:
             self._calling = False
-        self.watched = bool(self.spans)
+        self.watched = bool(self.spans or self.recordings)
+        if self.recordings:
+            for recording in self.recordings:
+                recording._before_step(self._world)
+            return 1
         wait = min((span._start - now for span in self.spans if now < span._end), default=math.inf)
         return int(max(1.0, min(wait / dt, steps)))

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from math import inf
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 from linkwork.errors import ModelError
 from linkwork.kernels.algebra.rotations import STILL, UNTURNED, Frame, Twist
 from linkwork.kernels.algebra.vectors import ZERO
-from linkwork.kernels.engine import Engine
+from linkwork.kernels.engine import Engine, restoring
 from linkwork.kernels.jit.door import MOST_STEPS
 from linkwork.model import checks, reports
 from linkwork.model.articulation.articulation import Articulation
@@ -27,7 +27,7 @@ from linkwork.model.frames import make
 from linkwork.model.handles import Handle, Registry, checked_name
 from linkwork.model.joints.joint import Joint
 from linkwork.model.joints.table import JointTable
-from linkwork.model.pose import Array, Orientation, Pose, Vector, copied
+from linkwork.model.pose import Array, Orientation, Pose, Vector, copied, frozen
 from linkwork.model.reports import Event
 from linkwork.model.settings import JOINT_SOLVERS, Precise, Realtime, RunSettings
 from linkwork.model.signals.table import Inputs, SignalTable
@@ -38,6 +38,9 @@ if TYPE_CHECKING:
     from linkwork.model.results import Result
     from linkwork.model.signals.measures import Driver, Measure, Output
     from linkwork.model.signals.sensors import Sensor
+    from linkwork.model.state.difference import Difference
+    from linkwork.model.state.keeper import Keeper
+    from linkwork.model.state.recording import Recording
 
 J = TypeVar("J", bound=Joint)
 F = TypeVar("F", bound=Elastic | Load)
@@ -61,11 +64,15 @@ class World:
         "_events",
         "_forces",
         "_joints",
+        "_keeper",
+        "_origin",
         "_settings",
         "_signals",
         "_solver",
         "_stepper",
     )
+
+    _DIMENSIONS: ClassVar[int] = 3
 
     # Files and checks lie above the model, so the package hands them down.
     _formats: ClassVar[Callable[[], Any]]
@@ -78,6 +85,11 @@ class World:
         solver: Realtime | Precise = _REALTIME,
         joint_defaults: Mapping[str, Any] | None = None,
     ) -> None:
+        self._furnish()
+        self.gravity, self.solver, self.joint_defaults = gravity, solver, joint_defaults
+
+    def _furnish(self) -> None:
+        """Give it new and empty parts."""
         self._engine = Engine()
         self._stepper = Stepper(self)
         self._articulations = ArticulationTable(self)
@@ -88,7 +100,8 @@ class World:
         self._signals = SignalTable(self._engine)
         self._settings = RunSettings()
         self._events: Sequence[Event] = ()
-        self.gravity, self.solver, self.joint_defaults = gravity, solver, joint_defaults
+        self._keeper: Keeper | None = None
+        self._origin = ZERO
 
     @property
     def gravity(self) -> Array:
@@ -438,8 +451,98 @@ class World:
         """Write a YAML file that loads to the same world."""
         World._formats().save(self, path)
 
+    def _keep(self) -> Keeper:
+        if not self._keeper:
+            from linkwork.model.state.keeper import Keeper
+
+            self._keeper = Keeper(self)
+        return self._keeper
+
+    def snapshot(self) -> bytes:
+        """All of its model and its state, from which it goes on bit for bit. `during` callbacks
+        are no part of that."""
+        return self._keep().snapshot()
+
+    def restore(self, data: bytes) -> None:
+        """Become the world of a `snapshot`. Handles and `during` callbacks stay good.
+
+        What was removed since is alive again, and what was added since is removed.
+        """
+        self._stepper.check_idle("restore")
+        self._keep().restore(data)
+
+    @classmethod
+    def from_snapshot(cls, data: bytes) -> Self:
+        """A new world from what `snapshot` gave."""
+        from linkwork.model.state.keeper import open_snapshot
+
+        return open_snapshot(cls, data)
+
+    def fork(self) -> Self:
+        """An independent copy, without the `during` callbacks. Find its things by name."""
+        fork: Self = self._keep().fork()
+        return fork
+
+    def state_hash(self) -> int:
+        """64 bits that change with anything in the model or the state, but not with `events`."""
+        return self._keep().state_hash()
+
+    def difference(self, other: World | bytes) -> Difference | None:
+        """The first entity and field in which another world or a snapshot differs from this one.
+
+        It is None just when their `state_hash` is the same.
+        """
+        from linkwork.model.state.difference import first_difference
+
+        if not isinstance(other, World | bytes | bytearray | memoryview):
+            raise checks.refusal("difference", "other", "a World or a snapshot", other)
+        return first_difference(
+            self, other if isinstance(other, World) else World.from_snapshot(other)
+        )
+
+    def region(self, lower: Vector, upper: Vector) -> Self:
+        """An independent world of the whole islands that reach into a box [m].
+
+        It also has what they touch or are jointed to, and moves as they would here.
+        """
+        from linkwork.model.state.region import region
+
+        return region(self, lower, upper)
+
+    def record(self) -> Recording:
+        """Record every step and edit from now on. Use it as `with world.record() as recording:`."""
+        from linkwork.model.state.recording import Recording
+
+        return Recording(self)
+
+    @property
+    def origin(self) -> Array:
+        """The sum of all that `shift_origin` was given [m]."""
+        return frozen(self._origin)
+
+    def shift_origin(self, offset: Vector) -> None:
+        """Move the origin to `offset` [m], which is then subtracted from every position."""
+        from linkwork.model.state.origin import shift_origin
+
+        shift_origin(self, offset)
+
+    def debug_data(self) -> dict[str, Any]:
+        """Lists of its "bodies", "joints", "contacts" and "task_targets", as plain data to draw."""
+        from linkwork.model.state.debug import debug_data
+
+        return debug_data(self)
+
+    def reset_warm_start(self) -> None:
+        """Forget the joints' and contacts' last forces, from which the next step would start."""
+        restoring.reset_warm_start(self._engine)
+
     def __reduce__(self) -> Any:
-        return self._engine.__reduce__()
+        return type(self).from_snapshot, (self.snapshot(),), getattr(self, "__dict__", None)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        from linkwork.model.state.copying import deep_copy
+
+        return deep_copy(self, memo)
 
     def __repr__(self) -> str:
         return (

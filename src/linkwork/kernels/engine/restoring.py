@@ -82,3 +82,15 @@ def forget(engine: Engine) -> None:
         machine.meshed = False
         if not (engine._ready and engine._try_plan() and machine.meshed == meshed):
             engine.relink_world()
+
+
+def reset_warm_start(engine: Engine) -> None:
+    """What sleeps keeps its forces, which are also what it reads as."""
+    engine.lay_out()
+    bodies, joints, manifolds = engine.bodies.rows, engine.joints.rows, engine.manifolds()
+    asleep = bodies["asleep"]
+    with engine._lock:
+        joints["warm"][~(asleep[joints["parent"]] | asleep[joints["child"]])] = 0.0
+        awake = ~(asleep[manifolds["first_body"]] | asleep[manifolds["second_body"]])
+        manifolds["points"]["memory"][awake] = 0
+    forget(engine)

@@ -48,7 +48,7 @@ class Sheets:
 
     def _put(self, index: int, name: str, address: int, count: int) -> None:
         place = ctypes.addressof(self._sheets[index]) + offset(Sheet, name)
-        (ctypes.c_int64 * 2).from_address(place)[:] = address, count
+        (ctypes.c_int64 * 2).from_address(place)[:] = [address, count]
 
     def _point(self, index: int, array: Rows) -> None:
         address = array.ctypes.data

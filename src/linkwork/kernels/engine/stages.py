@@ -39,6 +39,7 @@ _MODULES = {
     "probe": "collision.probe",
     "plant": "collision.plant",
     "evaluate": "formulas.evaluate",
+    "transfer": "state.transfer",
 }
 
 FORCES = ("plan", "read", "resolve", "load", "locate", "accelerate", "settle", "observe")

@@ -63,7 +63,7 @@ class Tables:
         self._prepared, self._machine.open = ready, False
 
     def __reduce__(self) -> Any:
-        raise TypeError("A Linkwork world cannot be pickled or copied. Use world.save(path).")
+        raise TypeError("An engine holds addresses, and cannot be copied. Copy its world.")
 
     def _dissolve(self, island: int) -> None:
         self._islands[island].alive = self._planned = self._ready = False

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from linkwork.errors import ModelError
+from linkwork.kernels.algebra.vectors import Vec3
 from linkwork.model.articulation.actuators import Control, assign_controls
 from linkwork.model.articulation.articulation import Articulation
 from linkwork.model.bodies.body import Body
@@ -23,6 +24,7 @@ class Keyframe:
         controls: Mapping[Control, float],
     ) -> None:
         self._joints, self._roots, self._controls = joints, roots, controls
+        self._origins = {body: body._world._origin for body in roots}
 
     def apply(self) -> None:
         """Put the bodies, joints and controls in this state. The world's time stays."""
@@ -39,6 +41,7 @@ class Keyframe:
         for arm, (q, qd) in arrays.items():
             arm.q, arm.qd = q, qd
         for body, (position, velocity) in self._roots.items():
-            body.pose = Pose(position[:3], position[3:])
+            shift = body._world._origin - self._origins[body]
+            body.pose = Pose(Vec3(*position[:3]) - shift, position[3:])
             body.velocity, body.angular_velocity = velocity[:3], velocity[3:]
         assign_controls(self._controls)

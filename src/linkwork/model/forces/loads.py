@@ -19,6 +19,9 @@ class Load(Handle):
     """A constant load on a body. It acts while the body is dynamic."""
 
     __slots__ = ("_body", "_enabled", "_local", "_point", "_vector")
+    _enabled: bool
+    _local: bool
+    _vector: Vec3
 
     def __init__(
         self,
@@ -44,6 +47,14 @@ class Load(Handle):
             record = self._engine().tune_load(self._row)
             record.enabled, record.local = self._enabled, self._local
             record.wrench, record.point = self._wrench(), self._point
+
+    def _read_back(self) -> None:
+        """After its row was overwritten."""
+        record = self._engine().loads.records[self._row]
+        self._enabled, self._local, self._point = record.enabled, record.local, Vec3(*record.point)
+        self._vector = Vec3(
+            *getattr(record.wrench, "force" if isinstance(self, Force) else "torque")
+        )
 
     def _add(self, world: World, registry: Registry[Any]) -> None:
         self._check_addable(world)
@@ -74,7 +85,7 @@ class Load(Handle):
 
     @vector.setter
     def vector(self, value: Vector) -> None:
-        self._vector: Vec3 = checks.vector(self, "vector", value)
+        self._vector = checks.vector(self, "vector", value)
         self._write()
 
     @property
@@ -85,7 +96,7 @@ class Load(Handle):
 
     @local.setter
     def local(self, value: bool) -> None:
-        self._local: bool = checks.flag(self, "local", value)
+        self._local = checks.flag(self, "local", value)
         self._write()
 
     @property
@@ -96,7 +107,7 @@ class Load(Handle):
 
     @enabled.setter
     def enabled(self, value: bool) -> None:
-        self._enabled: bool = checks.flag(self, "enabled", value)
+        self._enabled = checks.flag(self, "enabled", value)
         self._write()
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
@@ -30,7 +29,7 @@ class JointTable:
         self.named: Registry[Joint] = Registry("joint")
         self.defaults: Mapping[str, Any] = MappingProxyType({})
         self._by_row: list[Connection | None] = [None]
-        self._ages = itertools.count()
+        self.age = 0  # that of the next joint
         self._ranked = 0  # the revision that `_rank` is of
         self._rank = (0, 0)
 
@@ -48,7 +47,8 @@ class JointTable:
     def add(self, connection: Connection, draft: Draft) -> None:
         engine, parent, child = self._engine, connection._parent, connection._child
         record, row = draft.record, engine.joints.add()
-        record.parent, record.child, record.age = parent._row, child._row, next(self._ages)
+        record.parent, record.child, record.age = parent._row, child._row, self.age
+        self.age += 1
         engine.joints.records[row] = record
         engine.relink_joint(row)
         for direction, axis in draft.axes.items():

@@ -1,31 +1,40 @@
-"""Writes text files whole or not at all."""
+"""Writes files whole or not at all."""
 
 import csv
 import os
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import TextIO
+from typing import Any, BinaryIO, TextIO
 
 from linkwork.errors import ModelError
 from linkwork.kernels.jit.layout import Rows
 
 
-@contextmanager
-def whole_file(path: str | os.PathLike[str]) -> Iterator[TextIO]:
+def whole_file(path: str | os.PathLike[str]) -> AbstractContextManager[TextIO]:
     """A UTF-8 stream that replaces the file at `path` only once all is written."""
+    return _whole(path, "", encoding="utf-8", newline="")
+
+
+def whole_binary_file(path: str | os.PathLike[str]) -> AbstractContextManager[BinaryIO]:
+    """The same for bytes."""
+    return _whole(path, "b")
+
+
+@contextmanager
+def _whole(path: str | os.PathLike[str], mode: str, **options: Any) -> Iterator[Any]:
     if not isinstance(path, str | os.PathLike) or "\0" in str(path):
         raise ModelError(f"A file needs a path, got {path!r}.")
     try:
         if os.path.exists(path) and not os.path.isfile(path):  # a pipe or a device must stay one
-            with open(path, "w", encoding="utf-8", newline="") as stream:
+            with open(path, f"w{mode}", **options) as stream:
                 yield stream
             return
         target = Path(os.path.realpath(path))
         draft = target.parent / f".linkwork-{os.urandom(6).hex()}.part"
         try:
-            with open(draft, "x", encoding="utf-8", newline="") as stream:
+            with open(draft, f"x{mode}", **options) as stream:
                 yield stream
             with suppress(OSError):
                 shutil.copymode(target, draft)

@@ -12,6 +12,7 @@ from linkwork.kernels.records.world import Direction as Index
 from linkwork.kernels.records.world import DriveKind
 from linkwork.model import checks
 from linkwork.model.bodies.body import Body
+from linkwork.model.formula.parser import Program
 from linkwork.model.formula.programs import compile_motion, tabulated
 from linkwork.model.handles import Handle
 from linkwork.model.signals import gauges
@@ -31,7 +32,7 @@ _DRIVEN = ("displacement", "distance", "angle")
 class Measure(Instrument):
     """A named number of the bodies' state, which formulas can use."""
 
-    __slots__ = ("_driver", "_gauge", "_kind", "_offset", "_program", "_scale")
+    __slots__ = ("_driver", "_gauge", "_kind", "_offset", "_scale")
 
     def _start(self, world: World, name: str, kind: str) -> None:
         world._signals.check_free("measure", name)
@@ -43,8 +44,11 @@ class Measure(Instrument):
         """An `offset` of None stands for the present value."""
         self._gauge, self._offset = gauge, 0.0
         self._offset = self.value if offset is None else checks.finite(self, "offset", offset)
-        self._program = scaled(gauge.program(rate=self._kind in _RATES), self._scale, -self._offset)
         self._enter()
+
+    @property
+    def _program(self) -> Program:
+        return scaled(self._gauge.program(rate=self._kind in _RATES), self._scale, -self._offset)
 
     @property
     def _coordinate(self) -> str:

@@ -41,7 +41,9 @@ def check_pools(engine: Engine, rows: Mapping[str, Rows], age: int) -> None:
     used, signals = rows["signals"], engine.signals.rows[rows["signals"]]
     joints, read = signals["joint"], engine.joints.rows["signal"]
     _each("signals", used, (joints == 0) | (read[joints] == used), "is not its joint's")
-    _each("signals", used, (joints == 0) | (every[joints, signals["direction"]] != 0), "has no axis")
+    _each(
+        "signals", used, (joints == 0) | (every[joints, signals["direction"]] != 0), "has no axis"
+    )
     sole = (every[joints] != 0).sum(axis=1) <= 1
     _each("signals", used, sole, "is of a joint with several axes")
     require(np.count_nonzero(read) == np.count_nonzero(joints), "its joints do not fit its signals")
@@ -105,7 +107,9 @@ def check_connection(connection: Connection, record: Any) -> None:
         if isinstance(connection, Elastic):
             directions = tuple(index for index, row in enumerate(record.axes) if row)
             length = Direction.RADIAL in connection._DIRECTIONS
-            fits &= directions == connection._DIRECTIONS and not (record.rates_only or record.facing)
+            fits &= directions == connection._DIRECTIONS and not (
+                record.rates_only or record.facing
+            )
             fits &= record.radial == (Radial.LENGTH if length else Radial.NONE)
     if not fits:
         raise ModelError(f"row {connection._row} of its joints does not fit {connection._name!r}")

@@ -52,8 +52,9 @@ def scalar(kind: type, wanted: str, holds: Callable[[Any], object] = lambda _: T
 
 def number(wanted: str, holds: Callable[[float], bool]) -> Codec:
     def read(value: Any, _: object) -> float:
-        real = _INFINITIES.get(value) if type(value) is str else value
-        expect(type(real) in (float, int) and holds(real := float(real)), wanted, value)
+        real: Any = _INFINITIES.get(value) if type(value) is str else value
+        plain = type(real) is float or (type(real) is int and abs(real) <= 2**63)
+        expect(plain and holds(real), wanted, value)
         return float(real)
 
     return Codec(lambda value, _: float(value) if math.isfinite(value) else str(value), read)
@@ -152,7 +153,8 @@ def array(dtype: str, *width: int) -> Codec:
 
     def write(values: Any, writer: Writer) -> dict[str, int]:
         entry = {"at": len(writer.constants), "length": len(values)}
-        writer.constants += np.ascontiguousarray(values, dtype).tobytes()
+        writer.arrays[entry["at"], len(values)] = values = np.ascontiguousarray(values, dtype)
+        writer.constants += values.tobytes()
         return entry
 
     def read(entry: Any, reader: Reader) -> Any:
@@ -201,7 +203,7 @@ class Fields:
                     entry[name] = written
         return entry
 
-    def read(self, entry: Any, reader: Reader) -> dict[str, Any]:
+    def read(self, entry: Any, reader: Any) -> dict[str, Any]:
         """The values, by attribute."""
         expect(type(entry) is dict, "an object", entry)
         values, found = {}, 0

@@ -64,7 +64,9 @@ class Envelope(NamedTuple):
         return sections
 
     def damaged(self, reason: object) -> ModelError:
-        return ModelError(f"The {self.noun} is damaged: {str(reason).rstrip('.')}. Use a sound copy.")
+        return ModelError(
+            f"The {self.noun} is damaged: {str(reason).rstrip('.')}. Use a sound copy."
+        )
 
     @contextmanager
     def blamed(self) -> Iterator[None]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from linkwork.model.articulation.articulation import Articulation
@@ -21,11 +20,14 @@ if TYPE_CHECKING:
 
 A = TypeVar("A", bound=Actuator)
 
+_SLOTS: dict[type, list[str]] = {}
 
-@cache
+
 def slots(cls: type) -> list[str]:
-    names = (name for base in cls.__mro__ for name in vars(base).get("__slots__", ()))
-    return [name for name in names if not name.startswith("__")]
+    if cls not in _SLOTS:
+        names = (name for base in cls.__mro__ for name in vars(base).get("__slots__", ()))
+        _SLOTS[cls] = [name for name in names if hasattr(cls, name) and not name.startswith("__")]
+    return _SLOTS[cls]
 
 
 def _arrays(entry: dict[str, Any]) -> Iterator[slice]:
@@ -75,7 +77,11 @@ class Succession(Heritage):
     def __init__(self, world: World, donor: Writer) -> None:
         super().__init__(donor)
         self._world, self._registries = world, registries(world)
-        self._inputs, self._ground, self._engine = world._signals.inputs, world.ground, world._engine
+        self._inputs, self._ground, self._engine = (
+            world._signals.inputs,
+            world.ground,
+            world._engine,
+        )
         self._former: dict[int, tuple[Any, dict[str, Any]]] = {}  # by id: an object, and its slots
         self._drives: dict[Joint, dict[int, Actuator]] = {}  # that are not yet taken over
         self._values = {
@@ -90,7 +96,9 @@ class Succession(Heritage):
         self._note(world)
 
     def _note(self, holder: Any) -> Any:
-        held = {name: getattr(holder, name) for name in slots(type(holder)) if hasattr(holder, name)}
+        held = {
+            name: getattr(holder, name) for name in slots(type(holder)) if hasattr(holder, name)
+        }
         self._former[id(holder)] = holder, held
         return holder
 

@@ -7,7 +7,6 @@ these and from the tables, and `linking.py` works it out.
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from linkwork.errors import ModelError
@@ -94,7 +93,8 @@ BODY_FIELDS = Fields(given=Field(_GIVEN, attribute="_stated"))
 
 
 def _motion(_start: tuple[float, float], **values: Any) -> Motion:
-    motion = Motion(**values | {"parameters": values["parameters"] or None})
+    values["parameters"] = values["parameters"] or None
+    motion = Motion(**values)
     motion._start = _start
     return motion
 
@@ -152,11 +152,11 @@ _GAUGE = Fields(**_own("rows", c.several(_ROW)), direction=INDEX, sign=_SIGN).of
 _SPAN = Fields(body1=BODY, point1=VECTOR, body2=BODY, point2=VECTOR).of(Span)
 _AIM = Fields(carrier=BODY, axis=VECTOR).of(Aim)
 _EXPRESSION = Fields(text=c.TEXT, parameters=_NUMBERS).of(Expression)
+_USER_NAME = c.parts(c.one_of(("forces", "drivers", "outputs")), NAME)
 _USER = Codec(
     lambda user, _: [kind_of(type(user)).registry, user._name],
     lambda pair, reader: reader.find(*_USER_NAME.read(pair, reader)),
 )
-_USER_NAME = c.parts(c.one_of(("forces", "drivers", "outputs")), NAME)
 _ROWS = _owned(rows=c.several(_NEW_ROW, list))
 
 
@@ -220,7 +220,10 @@ _ALL = (
     *_kinds("forces", "", _CURVE_LAW, CurveForce=laws.CurveForce, CurveTorque=laws.CurveTorque),
     *_kinds("forces", "", _LAW | _PENALTY, PenaltyContact=penalty.PenaltyContact),
     *_kinds(
-        "articulations", "", Fields(tree=Field(_TREE, attribute="_grove")), Articulation=Articulation
+        "articulations",
+        "",
+        Fields(tree=Field(_TREE, attribute="_grove")),
+        Articulation=Articulation,
     ),
     *_kinds("actuators", "", _ACTUATOR, Actuator=Control),
     *_kinds(
@@ -246,15 +249,14 @@ _ALL = (
     *_kinds("sensors", "", _owned(body=BODY, mount=c.FRAME), Sensor=Sensor),
 )
 KINDS = {kind.name: kind for kind in _ALL}
+_BY_CLASS: dict[type, Kind] = {kind.cls: kind for kind in _ALL}
 
 
-@cache
 def kind_of(cls: type) -> Kind:
     """A user's subclass counts as the nearest class that Linkwork has."""
-    by_class = {kind.cls: kind for kind in _ALL}
     for base in cls.__mro__:
-        if base in by_class:
-            return by_class[base]
+        if base in _BY_CLASS:
+            return _BY_CLASS[base]
         if base.__module__.startswith("linkwork."):
             break
     raise ModelError(f"A snapshot cannot hold a {cls.__name__}. Remove it from the world.")

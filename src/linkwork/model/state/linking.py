@@ -88,7 +88,9 @@ def _link_joint(reader: Reader, joint: Joint, record: Any, by_row: list[Any]) ->
     engine, motions = joint._world._engine, dict(joint._extras.drives)
     if isinstance(joint, Coupling):
         a, b = (Direction(by_row[t.joint], t.direction) for t in (record.leader, record.follower))
-        require(isinstance(a._joint, Joint) and isinstance(b._joint, Joint), f"{joint} taps no joint")
+        require(
+            isinstance(a._joint, Joint) and isinstance(b._joint, Joint), f"{joint} taps no joint"
+        )
         joint._taps = a, b
         for tapped in {a._joint, b._joint}:
             tapped._own_extras().couplings.append(joint)
@@ -123,7 +125,9 @@ def link_loads(reader: Reader, efforts: Iterable[int]) -> None:
             load._body, load._world, load._row = body, world, row
             body._link(load)
             if isinstance(load, RootEffort):
-                require(body._row not in world._articulations.root_efforts, f"{body} has two efforts")
+                require(
+                    body._row not in world._articulations.root_efforts, f"{body} has two efforts"
+                )
                 load._name, world._articulations.root_efforts[body._row] = "", load
     require(not loads, "it has a load that is on no body")
 
@@ -140,9 +144,10 @@ def link_instruments(reader: Reader, formulas: Mapping[int, Rows]) -> None:
                 instruments.append(thing)
     for measure in world.measures.values():
         measure._driver = None
-        measure._finish_program()
         for user in measure._users:
-            require(isinstance(user, Instrument), f"{measure} is read by {user}, which has no formula")
+            require(
+                isinstance(user, Instrument), f"{measure} is read by {user}, which has no formula"
+            )
             user._sources = [*user._sources, measure]
     for driver in world.drivers.values():
         alone = list(driver._sources) == [driver._measure] and not driver._measure._driver
@@ -151,7 +156,9 @@ def link_instruments(reader: Reader, formulas: Mapping[int, Rows]) -> None:
     for sensor in world.sensors.values():
         sensor._body._link(sensor)
     for row, program in formulas.items():
-        require(row in reader.rows["signals"], f"it has a formula for row {row}, which is no signal")
+        require(
+            row in reader.rows["signals"], f"it has a formula for row {row}, which is no signal"
+        )
         signals.set_formula(row, program)
     inputs = set(world._signals.inputs._rows.values())
     for program in world._engine._programs.values():
@@ -167,7 +174,7 @@ def _check_formulas(
     world: World, instruments: list[Any], formulas: Mapping[int, Rows], inputs: set[int]
 ) -> None:
     """A formula may read only what lasts as long as it does, and a force only what acts."""
-    engine, scopes = world._engine, {}
+    engine, scopes = world._engine, dict[int, set[int]]()
     for thing in instruments:
         own = {row._record().signal for row in thing._rows} - {0}
         scope = own | {source._gauge.signal for source in thing._sources}
@@ -189,7 +196,9 @@ def _check_formulas(
 
     def acts(signal: int) -> bool:
         joint = engine.joints.records[engine.signals.records[signal].joint]
-        taps = (engine.joints.records[tap.joint] for tap in (joint.leader, joint.follower) if tap.joint)
+        taps = (
+            engine.joints.records[tap.joint] for tap in (joint.leader, joint.follower) if tap.joint
+        )
         return all(row.state == JointState.ACTIVE for row in (joint, *taps))
 
     for row, program in formulas.items():
@@ -261,7 +270,9 @@ def link_colliders(
             require(waiting, f"a shape of {body} has no collider")
             row, age = waiting.pop()
             restoring.offer(engine.colliders, row)
-            table._rows[body].append(table._add(Entry(body, shape, core, frame_in(record.principal))))
+            table._rows[body].append(
+                table._add(Entry(body, shape, core, frame_in(record.principal)))
+            )
             engine.colliders.records[row].age = age
     require(not waiting, "it has a collider without a shape")
     for entry in rules:

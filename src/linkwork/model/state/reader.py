@@ -141,7 +141,7 @@ class Reader:
         """All are made before any is filled in, since they name one another."""
         ground = self.world._bodies.ground = self.heritage.ground(self.world.ground)
         ground._stated = self.take("ground", BODY_FIELDS.of(lambda _stated: _stated))
-        waiting = []
+        waiting: list[tuple[Handle, Kind, Any]] = []
         for key, registry in registries(self.world).items():
             ledger = counters.get(key, _NO_COUNTERS)
             waiting += self._make(key, ledger)

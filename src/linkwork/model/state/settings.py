@@ -57,7 +57,7 @@ JOINT_DEFAULTS = Codec(_write_defaults, _read_defaults)
 _COLUMN = Codec(
     c.PLAIN.write, lambda key, reader: (TEXT if type(key) is str else c.COUNT).read(key, reader)
 )
-_REFERENCE = Fields(channel=TEXT, tolerance=SIZE, **_optional(name=TEXT, id=_COLUMN))
+_REFERENCE = Fields(channel=TEXT, tolerance=SIZE, **_optional(name=TEXT, id=TEXT))
 _VALUE = _REFERENCE | Fields(value=FINITE, **_optional(time=FINITE))
 _CURVE = _REFERENCE | Fields(file=c.PATH, **_optional(x=_COLUMN, y=_COLUMN, x_channel=TEXT))
 _CHECKS = _optional(

@@ -136,7 +136,7 @@ class Tables(Words):
             for memory, slots in zip(memories, turns, strict=True)
         ]
         inputs = np.array(list(world._signals.inputs._rows.values()), np.int64)
-        sources = pooled(world) | {
+        sources: dict[str, Any] = pooled(world) | {
             "world": [(engine._memory["world"].view(np.uint8), np.zeros(1, np.int64))],
             "ground": [(engine.bodies.array[:1], None)],
             "inputs": [(engine.signals.array, inputs)],

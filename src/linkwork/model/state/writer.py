@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from linkwork.kernels.engine.restoring import POOLS
+from linkwork.kernels.jit.layout import Rows
 from linkwork.model.bodies.shapes import Shape
 from linkwork.model.handles import Registry
 from linkwork.model.state import settings
@@ -32,7 +33,9 @@ class Writer:
     """All of a snapshot but its tables. It stays true until its `watch` sees a change."""
 
     def __init__(self, world: World) -> None:
-        self.watch, self.constants = Watch(), bytearray()
+        self.watch: Watch = Watch()
+        self.constants = bytearray()
+        self.arrays: dict[tuple[int, int], Rows] = {}  # the constants, by offset and length
         self.shapes: dict[Shape, int] = {}
         self.manifest = self._write(world)
         self.watch.start()

@@ -1,0 +1,80 @@
+"""What a program of the user's needs to draw a world's workings."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from linkwork.kernels.algebra.rotations import axes_of
+from linkwork.model.bodies.body import Body
+from linkwork.model.joints.coupling import Coupling
+from linkwork.model.joints.direction import UNLIMITED, Direction
+from linkwork.model.joints.joint import Joint
+
+if TYPE_CHECKING:
+    from linkwork.model.world import World
+
+Entry = dict[str, Any]
+
+
+def debug_data(world: World) -> Entry:
+    world._engine.lay_out()
+    return {
+        "time": world.time,
+        "bodies": [_body(body) for body in world.bodies.values()],
+        "joints": [_joint(joint) for joint in world.joints.values()],
+        "contacts": [],
+        "task_targets": _targets(world),
+    }
+
+
+def _body(body: Body) -> Entry:
+    reading = body._read()
+    vectors = ("position", "orientation", "com_position", "velocity", "angular_velocity")
+    entry = {name: getattr(reading, name)[:] for name in vectors}
+    return {"name": body.name, "kind": body.kind, **entry, "sleeping": False}
+
+
+def _joint(joint: Joint) -> Entry:
+    parent_frame, child_frame = joint._frames()
+    a, b = joint.parent._frame() @ parent_frame, joint.child._frame() @ child_frame
+    limited = [i for i, row in enumerate(joint._record().axes) if row]
+    free = [Direction(joint, index) for index in sorted({*joint._main(), *limited})]
+    arm = joint.articulation
+    return {
+        "name": joint.name,
+        "kind": type(joint).__name__,
+        "parent": joint.parent.name,
+        "child": joint.child.name,
+        "articulation": arm.name if arm else None,
+        "enabled": joint.enabled,
+        "broken": joint.broken,
+        "at": list(a.position),
+        "child_at": list(b.position),
+        "axis": None if isinstance(joint, Coupling) else list(axes_of(a.orientation).z),
+        "directions": {on.name: _direction(on) for on in free if not on.fixed},
+    }
+
+
+def _direction(on: Direction) -> Entry:
+    return {
+        "position": on.position,
+        "velocity": on.velocity,
+        "limits": None if on.limits == UNLIMITED else list(on.limits),
+        "at_limit": on.at_limit,
+    }
+
+
+def _targets(world: World) -> list[Entry]:
+    targets = []
+    for row, aim in world._engine.aims.items():
+        if (body := world._bodies.at_row(row)) and world._engine.grove_of_body(row):
+            position, orientation = aim.target
+            targets.append(
+                {
+                    "body": body.name,
+                    "at": body.to_world(aim.point).tolist(),
+                    "position": list(position) if any(aim.linear) else None,
+                    "orientation": list(orientation) if any(aim.angular) else None,
+                }
+            )
+    return targets
