@@ -13,8 +13,7 @@ import numpy as np
 import typer
 
 from linkwork import formats
-from linkwork.cli.options import EndTime, check_end_time
-from linkwork.cli.run import check_writable
+from linkwork.cli.options import EndTime, check_end_time, check_writable
 from linkwork.cli.running import noting_warnings
 from linkwork.cli.summary import FIGURES, Summary
 from linkwork.cli.terminal import progress_bar, say

@@ -3,7 +3,7 @@
 import csv
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from linkwork.model import checks
 
 _SEPARATORS = ("\t", ";", "|", ",")  # the first that the rows have; else blanks
 _SAMPLE = 50  # lines that decide the separator, and hold any headings
+_COMMENT = re.compile(r"\s*(%|#(?![A-Z/0]+[!?]|N/[AV]))")  # but #REF! is a spreadsheet's error
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 Row = tuple[int, list[str]]  # a line's number, and its cells
@@ -20,22 +21,46 @@ Row = tuple[int, list[str]]  # a line's number, and its cells
 def read_columns(path: Path, columns: Sequence[int | str], skipped: int = 0) -> list[list[float]]:
     """Each column is given by its heading, or by its place from 0 on.
 
-    After `skipped` lines, the rows before the first one of numbers are headings. Empty rows, and
-    lines that start with # or %, are left out.
+    After `skipped` lines, the rows before the first one of numbers are headings.
     """
-    lines = [
-        (number, line)
-        for number, line in enumerate(read_text(path).split("\n"), 1)
-        if number > skipped and line.strip(" \t;,|\xa0") and line.lstrip()[0] not in "#%"
-    ]
-    separator = _separator([line for _, line in lines[:_SAMPLE]])
-    rows = _rows(path, lines, separator)
-    head = list(islice(rows, _SAMPLE))
-    start = next((i for i, (_, cells) in enumerate(head) if _is_data(cells)), None)
-    if start is None:
-        raise refusal(path, None, "there are no rows of numbers. Give a table with a row a line.")
-    places = [_place(path, column, head[:start]) for column in columns]
-    return _numbers(path, chain(head[start:], rows), places, len(head[start][1]))
+    table = Table(path, read_text(path).split("\n"), skipped)
+    return table.numbers([_place(path, column, table.headings) for column in columns])
+
+
+class Table:
+    """Headings, then rows of numbers. Empty rows, and lines that start with # or %, are left out.
+
+    The headings reach at least to the first row that has a cell like `key`.
+    """
+
+    def __init__(
+        self, path: Path, lines: Iterable[str], skipped: int = 0, key: re.Pattern[str] | None = None
+    ) -> None:
+        kept = (
+            (number, line)
+            for number, line in enumerate(lines, 1)
+            if number > skipped and line.strip(' \t;,|\xa0"') and not _COMMENT.match(line)
+        )
+        sample = list(islice(kept, _SAMPLE))
+        rows = _rows(path, chain(sample, kept), _separator([line for _, line in sample]))
+        head = list(islice(rows, _SAMPLE))
+        keyed = (
+            i + 1 for i, (_, cells) in enumerate(head) if key and any(map(key.fullmatch, cells))
+        )
+        after = next(keyed, 0)
+        is_data = _has_number if after else _is_data
+        start = next((i for i in range(after, len(head)) if is_data(head[i][1])), None)
+        if start is None:
+            raise refusal(
+                path, None, "there are no rows of numbers. Give a table with a row a line."
+            )
+        self.headings, self.width = head[:start], _filled(head[start][1])
+        self._path, self._rows = path, chain(head[start:], rows)
+
+    def numbers(self, places: Sequence[int], gaps: Container[int] = ()) -> list[list[float]]:
+        """The columns at these places. At those in `gaps`, a cell may be empty, NaN or infinite."""
+        width = max(self.width, max(places) + 1) if gaps else self.width
+        return _numbers(self._path, self._rows, places, width, gaps)
 
 
 def _separator(lines: Sequence[str]) -> str | None:
@@ -54,9 +79,12 @@ def _rows(path: Path, lines: Iterable[tuple[int, str]], separator: str | None) -
             cells = next(csv.reader([text], delimiter=separator or " ", skipinitialspace=True))
         except csv.Error as error:
             raise refusal(path, number, f"this is not a row of a table: {error}.") from None
-        while cells and not cells[-1].strip():
-            cells.pop()
         yield number, [cell.strip().replace("\N{MINUS SIGN}", "-") for cell in cells]
+
+
+def _filled(cells: Sequence[str]) -> int:
+    """How many there are, without the empty ones at the end."""
+    return next((len(cells) - back for back, cell in enumerate(reversed(cells)) if cell), 0)
 
 
 def _number(cell: str) -> float | None:
@@ -64,6 +92,10 @@ def _number(cell: str) -> float | None:
         return float(cell.replace(",", "."))
     except ValueError:
         return None
+
+
+def _has_number(cells: Sequence[str]) -> bool:
+    return any(_number(cell) is not None for cell in cells)
 
 
 def _is_data(cells: Sequence[str]) -> bool:
@@ -87,25 +119,26 @@ def _place(path: Path, column: int | str, headings: Sequence[Row]) -> int:
 
 
 def _numbers(
-    path: Path, rows: Iterable[Row], places: Sequence[int], width: int
+    path: Path, rows: Iterable[Row], places: Sequence[int], width: int, gaps: Container[int]
 ) -> list[list[float]]:
     found: list[list[float]] = [[] for _ in places]
     doubtful, decimal_commas = None, False
     for line, cells in rows:
-        if len(cells) <= max(places):
+        filled = _filled(cells)
+        if (len(cells) if gaps else filled) <= max(places):
             raise refusal(
                 path, line, f"this row has no column {max(places)}, counted from 0. Fill it in."
             )
-        if len(cells) > width and all(_number(cell) is not None for cell in cells[width:]):
+        if filled > width and all(_number(cell) is not None for cell in cells[width:filled]):
             raise refusal(
                 path,
                 line,
-                f"this row has {len(cells)} cells, and the first has {width}. Between commas, "
+                f"this row has {filled} cells, and the first has {width}. Between commas, "
                 "write decimals with a point.",
             )
         for column, place in zip(found, places, strict=True):
-            number = _number(cell := cells[place])
-            if number is None or not math.isfinite(number):
+            number = _number(cell := cells[place] or "nan" * (place in gaps))
+            if number is None or not (place in gaps or math.isfinite(number)):
                 reason = "Leave out units, and marks between thousands."
                 raise refusal(path, line, f"{cell[:40]!r} is not a finite number. {reason}")
             column.append(number)
