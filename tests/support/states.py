@@ -119,6 +119,17 @@ def yard(world=None, boxes=3):
     return world
 
 
+def pile():
+    """So many loose bodies that their contacts are iterated."""
+    world, rng = lw.World(), np.random.default_rng(1)
+    world.ground.add_shape(lw.Plane())
+    for index, place in enumerate(np.ndindex(4, 4, 3)):
+        shape = lw.Sphere(0.1) if index % 3 else lw.Box(0.2)
+        world.add_body(position=np.add(place, 0.6) * 0.2 + rng.normal(0, 0.002, 3), shapes=[shape])
+    world.step(DT, 20)
+    return world
+
+
 SCENES = {
     "workshop": workshop,
     "instruments": instruments,
@@ -129,6 +140,8 @@ SCENES = {
     "ragdoll": ragdoll,
     "reduced ragdoll": lambda: ragdoll(reduced=True),
     "yard": yard,
+    "sleeping yard": lambda: yard(lw.World(solver=lw.Realtime(sleep=True))),
+    "pile": pile,
     "precise": lambda: mechanism(lw.Precise(tolerance=1e-6)),
     "precise robots": lambda: robots(lw.World(solver=lw.Precise(step=1e-3))),
     "precise instruments": lambda: instruments(lw.Precise(step=1e-3, alpha=-0.1)),
@@ -140,8 +153,10 @@ def readings(world):
     found = [world.time, world.substeps, world.energy, world.poses]
     for body in world.bodies.values():
         found += [body.velocity, body.angular_velocity, body.acceleration]
+        found += [body.contact_force, body.sleeping]
     for joint in world.joints.values():
         found += [joint.gap, joint.broken, joint.reaction.force, joint.reaction.impulse]
+    found += [part for contact in world.contacts for part in contact[1:]]
     for arm in world.articulations.values():
         found += [arm.q, arm.qd, arm.targets, arm.effort, arm.controls]
     found += [thing.value for things in (world.measures, world.outputs) for thing in things.values()]

@@ -7,19 +7,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from linkwork.kernels.engine import stages
-from linkwork.kernels.engine.collisions import Collisions
+from linkwork.kernels.engine.contacts import Contacts
 from linkwork.kernels.engine.marching import Marcher, Scheme
 from linkwork.kernels.engine.pool import views
 from linkwork.kernels.jit.door import Door, door
-from linkwork.kernels.jit.layout import Rows, allocate
+from linkwork.kernels.jit.layout import Rows, allocate, fields
 from linkwork.kernels.jit.target import Compiled, exception
 from linkwork.kernels.records.island import Failure, Island
 from linkwork.kernels.records.readings import Column, Source
-from linkwork.kernels.records.world import BodyKind, News, Solver
+from linkwork.kernels.records.world import BodyKind, News, Solver, World
 
 GROWTH = 1.5
 SLACK = 1024  # words of the arena that are not worth planning again for
 SPARE = 0.15  # of the arena, left free after planning everything, for islands that edits replace
+
+_NUMBERS = [n for n, hint in fields(World).items() if hint in (float, int) and n != "revision"]
 
 
 class Report(NamedTuple):
@@ -32,7 +34,7 @@ class Report(NamedTuple):
     earlier: tuple["Report", ...] = ()  # of the same step, which `Precise` takes in parts
 
 
-class Engine(Collisions):
+class Engine(Contacts):
     def __init__(self) -> None:
         super().__init__()
         self._address: int = self._memory.ctypes.data
@@ -74,6 +76,17 @@ class Engine(Collisions):
         if record.island == 0:
             return None
         return "iterated" if self._islands[record.island].iterated else "direct"
+
+    def is_asleep(self, row: int) -> bool:
+        """With the edits since the last step taken into account."""
+        if self.bodies.records[row].asleep and self._contacts.checked != self.world.revision:
+            self._prepare(["plan"])
+            self._move("rouse")
+        return bool(self.bodies.records[row].asleep)
+
+    def wake(self, row: int) -> None:
+        body = self.tune_body(row)
+        body.asleep, body.calm = False, 0.0
 
     def _try_plan(self) -> bool:
         try:
@@ -136,10 +149,11 @@ class Engine(Collisions):
         length 0 only closes the joints.
         """
         if self.marcher:
+            self._contacts.touch_count = 0
             return self.marcher.step(dt, steps)
         if not self._ready:
             self._prepare(stages.STEPPING)
-            self._prepare_collisions()
+            self._prepare_contacts()
             self._step, self._ready = self._stages["step"].call, True
         machine = self._machine
         with self._lock:
@@ -148,6 +162,7 @@ class Engine(Collisions):
             while error := self._step(self._address):
                 if not (isinstance(exception(error), MemoryError) and self._make_room()):
                     raise exception(error)
+                self._contacts.resumed = True
             machine.open = self._ready
         return self.leftover()
 
@@ -183,6 +198,8 @@ class Engine(Collisions):
                 self._prepare(stages.FORCES)
             else:
                 self._require(["read"])
+        if forces and self.world.manifold_count:
+            self.sum_contacts()
         machine = self._machine
         with self._lock:
             machine.source, machine.subject, machine.forces = source, subject, forces
@@ -275,16 +292,16 @@ class Engine(Collisions):
         """A function that undoes the steps taken from now on, bit for bit."""
         self.lay_out()
         saved = [self.bodies.save(), self.joints.save(), self.axes.save(), self._save_trees()]
-        saved.append(self._save_manifolds())
-        world = self.world
-        clock = (world.time, world.time_error, world.steps, world.dt, world.tick)
-        strides = world.stride, world.last_stride
+        saved += [self._save_manifolds(), self._save_touches()]
+        numbers = [(name, getattr(self.world, name)) for name in _NUMBERS]
+        substeps = self._machine.substeps
 
         def undo() -> None:
             for restore in saved:
                 restore()
-            world.time, world.time_error, world.steps, world.dt, world.tick = clock
-            world.stride, world.last_stride = strides
+            for name, value in numbers:
+                setattr(self.world, name, value)
+            self._machine.substeps = substeps
             self.relink_world()
 
         return undo

@@ -92,5 +92,5 @@ def reset_warm_start(engine: Engine) -> None:
     with engine._lock:
         joints["warm"][~(asleep[joints["parent"]] | asleep[joints["child"]])] = 0.0
         awake = ~(asleep[manifolds["first_body"]] | asleep[manifolds["second_body"]])
-        manifolds["points"]["memory"][awake] = 0
+        manifolds["points"]["memory"]["held"][awake] = 0.0
     forget(engine)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from linkwork.kernels.algebra.rotations import axes_of
 from linkwork.model.bodies.body import Body
+from linkwork.model.collision.contacts import Contact
 from linkwork.model.joints.coupling import Coupling
 from linkwork.model.joints.direction import UNLIMITED, Direction
 from linkwork.model.joints.joint import Joint
@@ -22,7 +23,7 @@ def debug_data(world: World) -> Entry:
         "time": world.time,
         "bodies": [_body(body) for body in world.bodies.values()],
         "joints": [_joint(joint) for joint in world.joints.values()],
-        "contacts": [],
+        "contacts": [_contact(contact, world._engine.world.dt) for contact in world.contacts],
         "task_targets": _targets(world),
     }
 
@@ -31,7 +32,7 @@ def _body(body: Body) -> Entry:
     reading = body._read()
     vectors = ("position", "orientation", "com_position", "velocity", "angular_velocity")
     entry = {name: getattr(reading, name)[:] for name in vectors}
-    return {"name": body.name, "kind": body.kind, **entry, "sleeping": False}
+    return {"name": body.name, "kind": body.kind, **entry, "sleeping": body.sleeping}
 
 
 def _joint(joint: Joint) -> Entry:
@@ -61,6 +62,17 @@ def _direction(on: Direction) -> Entry:
         "velocity": on.velocity,
         "limits": None if on.limits == UNLIMITED else list(on.limits),
         "at_limit": on.at_limit,
+    }
+
+
+def _contact(contact: Contact, dt: float) -> Entry:
+    return {
+        "bodies": [body.name for body in contact.bodies],
+        "point": contact.point.tolist(),
+        "normal": contact.normal.tolist(),
+        "gap": contact.gap,
+        "force": contact.force.tolist(),
+        "impulse": (contact.force * dt).tolist(),
     }
 
 

@@ -28,7 +28,6 @@ _PROPERTIES = {
     ("axes", "max_force"): "drive.max_force",
     ("axes", "servo.stiffness"): "drive.stiffness",
     ("axes", "servo.damping"): "drive.damping",
-    ("inputs", "position.value"): "value",
     ("coordinates", "value"): "q",
     ("turns", "orientation"): "q",
     ("rates", "value"): "qd",

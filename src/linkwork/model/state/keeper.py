@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import threading
 import zlib
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from linkwork.errors import ModelError
@@ -48,6 +49,9 @@ class Keeper:
             world._articulations._drop_stray_efforts()
         for body in [body for body in engine.aims if not engine.grove_of_body(body)]:
             engine.set_aim(body, None)
+        if engine.world.sleep and (asleep := engine.bodies.rows["asleep"]).any():
+            with suppress(ModelError):  # a world that cannot step yet can still be saved
+                engine.is_asleep(int(asleep.argmax()))
         return self.current()
 
     def snapshot(self, *, last_step: bool = True, checked: bool = True) -> bytes:

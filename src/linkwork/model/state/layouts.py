@@ -98,13 +98,13 @@ _WORLD = {
     "tick": Rule(1, role=Role.LEDGER),
 }
 _BODY = {
-    **_without("tree link island acceleration"),
+    **_without("tree link island surge acceleration"),
     "kind": _fixed(records.BodyKind.DYNAMIC, max(records.BodyKind)),
     "mass": _fixed(0.0),
     "moments": _fixed(),
     "principal": _fixed(),
     "first_load": _link("loads"),
-    **dict.fromkeys(("calm", "jolt", "surge", "pace"), _SIZE),
+    **dict.fromkeys(("calm", "jolt", "pace"), _SIZE),
     "seal": Rule(role=Role.LEDGER),
     "moved": _MOVED,
 }
@@ -179,7 +179,7 @@ LAYOUTS = {
     "signals": _layout(Signal, {"joint": _link("joints"), "direction": _DIRECTION}, only=True),
     "world": _layout(records.World, _WORLD),
     "ground": _layout(records.Body, {"moved": _MOVED}, only=True),
-    "inputs": _layout(Signal, _without("position.rate position.acceleration"), only=True),
+    "inputs": _layout(Number, {}),
     "trees": _layout(Tree, _TREE),
     "coordinates": _layout(Number, {}),
     "turns": _layout(Turn, {}),

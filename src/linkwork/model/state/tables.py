@@ -16,7 +16,8 @@ from linkwork.kernels.engine.columns import Column
 from linkwork.kernels.engine.searches import Aim
 from linkwork.kernels.engine.sheets import Sheets, Source
 from linkwork.kernels.engine.tree_memory import TreeMemory
-from linkwork.kernels.jit.layout import WORD, Rows, allocate
+from linkwork.kernels.jit.layout import WORD, Rows, allocate, layout, offset
+from linkwork.kernels.records.formula import Signal
 from linkwork.kernels.records.transfer import Errand, Kind
 from linkwork.kernels.records.tree import Turning
 from linkwork.model.forces.loads import Load
@@ -135,11 +136,13 @@ class Tables(Words):
             np.delete(np.arange(memory.nq), slots[:, None] + np.arange(4))
             for memory, slots in zip(memories, turns, strict=True)
         ]
+        # An input's value is the first word of its signal's `position`.
         inputs = np.array(list(world._signals.inputs._rows.values()), np.int64)
+        inputs = (inputs * layout(Signal).size + offset(Signal, "position")) // WORD
         sources: dict[str, Any] = pooled(world) | {
             "world": [(engine._memory["world"].view(np.uint8), np.zeros(1, np.int64))],
             "ground": [(engine.bodies.array[:1], None)],
-            "inputs": [(engine.signals.array, inputs)],
+            "inputs": [(engine.signals.array.view(np.int64), inputs)],
             "trees": [(engine.trees.array, np.array([g.row for g in engine.groves], np.int64))],
             "coordinates": [(m.q, slots) for m, slots in zip(memories, others, strict=True)],
             "turns": [(m.q, slots) for m, slots in zip(memories, turns, strict=True)],
@@ -152,7 +155,7 @@ class Tables(Words):
             sources[name] = [(allocate(LAYOUTS[name].record, 0), None)]
         super().__init__(world, {name: sources[name] for name in LAYOUTS})
         self._header = struct.Struct(f"<{len(LAYOUTS)}Q")
-        self._widths = [len(layout.spots) * WORD for layout in LAYOUTS.values()][TARGETS:]
+        self._widths = [len(table.spots) * WORD for table in LAYOUTS.values()][TARGETS:]
         self._fixed_size = self._header.size + self.sheets.size
 
     def _vary(self, which: int, rows: Rows) -> Rows:
