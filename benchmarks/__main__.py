@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from importlib.util import find_spec
 
-from benchmarks import contacts, editing, mechanisms, overhead, robots, scaling
+from benchmarks import contacts, editing, mechanisms, overhead, robots, scaling, state
 from benchmarks.measure import Options
 from benchmarks.report import Table, setting
 
@@ -26,6 +26,7 @@ GROUPS: dict[str, Callable[[Options], Table]] = {
     "build": editing.build,
     "edit": editing.edit,
     "churn": editing.churn,
+    "state": state.state,
     "empty": overhead.empty,
     "warm_start": overhead.warm_start,
     "cold_start": overhead.cold_start,

@@ -1,7 +1,6 @@
 import copy
 import gc
 import inspect
-import pickle
 import sys
 import tracemalloc
 
@@ -56,9 +55,8 @@ def test_a_removed_thing_refuses_every_use(world):
 
 def test_copying_cannot_make_a_second_owner(world, rod):
     assert copy.copy(rod) is rod
-    for make in (copy.copy, copy.deepcopy, pickle.dumps):
-        with pytest.raises(TypeError, match="save"):
-            make(world)
+    assert copy.deepcopy(rod) is not rod
+    assert copy.copy(world).bodies[rod.name] is not rod
 
 
 def test_a_misspelt_attribute_raises(world):

@@ -51,7 +51,7 @@ SCRATCH = {
     tree.Segment: """turn start_turn position offset origin orientation axes center inertia twist
         acceleration load wrench composite span articulated impulse change""",
     tree.Dof: """q qd qdd axis force weight extra mobility reaction pivot impulse change passed
-        carried memory start_q start_qd tried bias pending""",
+        carried memory known_inertia known_mobility start_q start_qd tried bias pending""",
 }
 _SCRATCH = {layout(record).dtype: names.split() for record, names in SCRATCH.items()}
 

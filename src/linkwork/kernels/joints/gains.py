@@ -38,7 +38,7 @@ def _held(island: Island, block: Block, soft_too: bool) -> Vec3:
 def inertia(island: Island, law: Law, soft_too: bool) -> float:
     """What the joint's two bodies oppose to this direction, while its fixed ones are held."""
     if law.block == NO_BLOCK:
-        return law.dof.kept_inertia - island.world.axes[law.axis].armature
+        return law.dof.known_inertia - island.world.axes[law.axis].armature
     block, unit = island.blocks[law.block], basis(law.lane)
     own = _mobility(island, block, block)
     if is_coupling(block):
@@ -109,8 +109,8 @@ def set_gains(island: Island, law: Law) -> None:
         return
     island.viscous = True
     if law.block == NO_BLOCK:
-        mobility, law.bounded = law.dof.kept_mobility, law.dof.kept_mobility > 0.0
-        mobility = mobility if law.bounded else 1.0 / law.dof.kept_inertia
+        mobility, law.bounded = law.dof.known_mobility, law.dof.known_mobility > 0.0
+        mobility = mobility if law.bounded else 1.0 / law.dof.known_inertia
     else:
         mobility = crowd / (inertia(island, law, False) + axis.armature)
     law.frequency, law.damping_rate = math.sqrt(stiffness * mobility), damping * mobility

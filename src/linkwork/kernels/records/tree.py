@@ -158,6 +158,8 @@ class Dof:
     kept_inertia: float  # along the axis, as of the last edit
     kept_mobility: float  # and its diagonal of M^-1, or 0 if the tree is too large to find that
     memory: Memory  # the stepper's working copy, as are the rest
+    known_inertia: float
+    known_mobility: float
     start_q: float
     start_qd: float
     tried: float  # the velocity at which `bias` was taken

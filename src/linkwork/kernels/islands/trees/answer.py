@@ -35,15 +35,15 @@ def weigh_dofs(island: Island, stand: Stand) -> None:
         dof.extra = island.world.axes[dof.options].armature
     factor(tree)
     for dof in tree.dofs:
-        dof.kept_inertia = dof.pivot + dof.extra
+        dof.known_inertia = dof.pivot + dof.extra
     if island.unsettled:
         for dof in tree.dofs:
-            dof.kept_mobility = 0.0
+            dof.known_mobility = 0.0
         for law in laws_of(island, stand):
             if len(tree.dofs) <= SMALL_TREE:
                 law.dof.impulse = 1.0
                 respond(tree)
-                law.dof.kept_mobility = law.dof.change
+                law.dof.known_mobility = law.dof.change
     island.factored = False
 
 

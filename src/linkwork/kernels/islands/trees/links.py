@@ -87,6 +87,7 @@ def load_tree(island: Island, stand: Stand) -> None:
     recall(tree, world)
     for dof in tree.dofs:
         dof.memory = dof.kept
+        dof.known_inertia, dof.known_mobility = dof.kept_inertia, dof.kept_mobility
     if loaded or stand.loaded or not (tree.primed and island.located):
         island.located = False
         unload(tree)

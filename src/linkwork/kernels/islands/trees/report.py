@@ -110,6 +110,7 @@ def store_tree(island: Island, stand: Stand) -> None:
     links[0].wrench = NO_WRENCH
     for dof in tree.dofs:
         dof.kept = dof.memory
+        dof.kept_inertia, dof.kept_mobility = dof.known_inertia, dof.known_mobility
     tree.primed = True
 
 
