@@ -7,6 +7,7 @@ mass matrix, and a wall locks the dof. So drives, stops and friction keep a tree
 from linkwork.kernels.algebra.rotations import Wrench
 from linkwork.kernels.algebra.vectors import ZERO, Vec3, basis, diagonal, outer
 from linkwork.kernels.islands.trees.links import laws_of, move_nodes, nodes_of, tree_of
+from linkwork.kernels.islands.trees.slender import thicken_balls
 from linkwork.kernels.jit.declare import Table, inline, kernel, part
 from linkwork.kernels.joints.blocks import is_coupling, jacobian, product, response
 from linkwork.kernels.records.island import OPEN, End, Island, Mode, Stand
@@ -24,6 +25,8 @@ def factor_tree(island: Island, stand: Stand) -> None:
         dof.extra = 0.0
     for law in laws_of(island, stand):
         law.dof.extra = law.slope
+    if island.thickened:
+        thicken_balls(tree)
     factor(tree)
 
 
