@@ -53,6 +53,8 @@ if _typing.TYPE_CHECKING:
     from linkwork.formats import Keyframe, Loaded
     from linkwork.model.batch.batch import Batch
     from linkwork.model.results import Result
+    from linkwork.model.state.difference import Difference
+    from linkwork.model.state.recording import Divergence, Recording
 
 __all__ = [
     "AngleLimit",
@@ -68,8 +70,10 @@ __all__ = [
     "Coupling",
     "Cylinder",
     "Cylindrical",
+    "Difference",
     "Direction",
     "Distance",
+    "Divergence",
     "Drive",
     "Event",
     "Finding",
@@ -96,6 +100,7 @@ __all__ = [
     "RayHit",
     "Reaction",
     "Realtime",
+    "Recording",
     "Result",
     "Revolute",
     "Run",
@@ -118,6 +123,9 @@ __all__ = [
 # Names whose modules are imported only when they are used.
 _LAZY = {
     "Batch": "linkwork.model.batch.batch",
+    "Difference": "linkwork.model.state.difference",
+    "Divergence": "linkwork.model.state.recording",
+    "Recording": "linkwork.model.state.recording",
     "Finding": "linkwork.analysis",
     "Keyframe": "linkwork.formats",
     "Loaded": "linkwork.formats",

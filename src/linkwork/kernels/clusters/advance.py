@@ -12,7 +12,7 @@ from linkwork.kernels.clusters.points import (
 from linkwork.kernels.clusters.strides import tell_mesh
 from linkwork.kernels.clusters.substep import substep
 from linkwork.kernels.contacts.evenness import even_out
-from linkwork.kernels.contacts.points import TOUCHING
+from linkwork.kernels.contacts.points import TOPPLE, TOUCHING
 from linkwork.kernels.jit.declare import inline, kernel, run
 from linkwork.kernels.realtime.advance import (
     MOST_HALVINGS,
@@ -33,7 +33,6 @@ from linkwork.kernels.records.mesh import Stride
 from linkwork.kernels.records.shape import PairMemory, PointMemory
 
 SWING = 0.25  # rad in a substep, by which a core that is close to touching may turn
-TOPPLE = 0.5  # the largest h * sqrt(g / size)
 CROWDED, CROWDED_RATE = 128, 240.0  # points that are more than this are only swept, and so often
 BOUNCE_STEPS = 16  # a substep is cut short for a bounce, down to this part of its length
 PATIENT_HALVINGS = 3  # after more, the contacts no longer follow the laws

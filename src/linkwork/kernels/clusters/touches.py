@@ -2,9 +2,9 @@
 
 from linkwork.kernels.contacts.points import is_current
 from linkwork.kernels.jit.arena import ALIGNMENT, integers
-from linkwork.kernels.jit.declare import Table, inline, kernel, part
+from linkwork.kernels.jit.declare import Table, inline, item_words, kernel, part
 from linkwork.kernels.records.machine import Machine
-from linkwork.kernels.records.shape import Manifold
+from linkwork.kernels.records.shape import MOST_POINTS, Manifold
 
 BEFORE, AFTER, LOGGED = 1, 2, 4  # bits of a pair's entry, under its key
 BITS = 8
@@ -23,6 +23,19 @@ def _table_size(manifolds: int) -> int:
 def words_for_touches(manifolds: int) -> int:
     """The room that `log_touches` takes, for so many old and new ones together."""
     return _table_size(manifolds) + ALIGNMENT
+
+
+@kernel
+def check_room(machine: Machine) -> None:
+    """For what follows the step and cannot be run again: keeping its contacts, and a row."""
+    world, contacts, found = machine.world, machine.contacts, machine.collision.found_count
+    words = contacts.arena.used + words_for_touches(world.manifold_count + found)
+    if machine.recorder.every > 0:
+        burdens = item_words(contacts.burdens) * len(world.bodies)
+        readings = item_words(contacts.readings) * MOST_POINTS * found
+        words = max(words, burdens + readings + 2 * ALIGNMENT)
+    if words > len(contacts.arena.words):
+        raise MemoryError
 
 
 @inline

@@ -12,15 +12,17 @@ from linkwork.kernels.engine.marching import Marcher, Scheme
 from linkwork.kernels.engine.pool import views
 from linkwork.kernels.engine.solos import Soloists
 from linkwork.kernels.jit.door import Door, door
-from linkwork.kernels.jit.layout import Rows, allocate
+from linkwork.kernels.jit.layout import Rows, allocate, fields
 from linkwork.kernels.jit.target import Compiled, exception
 from linkwork.kernels.records.island import Failure, Island
 from linkwork.kernels.records.readings import Column, Source
-from linkwork.kernels.records.world import BodyKind, News, Solver
+from linkwork.kernels.records.world import BodyKind, News, Solver, World
 
 GROWTH = 1.5
 SLACK = 1024  # words of the arena that are not worth planning again for
 SPARE = 0.15  # of the arena, left free after planning everything, for islands that edits replace
+
+_NUMBERS = [n for n, hint in fields(World).items() if hint in (float, int) and n != "revision"]
 
 
 class Report(NamedTuple):
@@ -312,16 +314,16 @@ class Engine(Contacts):
         """A function that undoes the steps taken from now on, bit for bit."""
         self.lay_out()
         saved = [self.bodies.save(), self.joints.save(), self.axes.save(), self._save_trees()]
-        saved.append(self._save_manifolds())
-        world = self.world
-        clock = (world.time, world.time_error, world.steps, world.dt, world.tick)
-        strides = world.stride, world.last_stride
+        saved += [self._save_manifolds(), self._save_touches()]
+        numbers = [(name, getattr(self.world, name)) for name in _NUMBERS]
+        substeps = self._machine.substeps
 
         def undo() -> None:
             for restore in saved:
                 restore()
-            world.time, world.time_error, world.steps, world.dt, world.tick = clock
-            world.stride, world.last_stride = strides
+            for name, value in numbers:
+                setattr(self.world, name, value)
+            self._machine.substeps = substeps
             self.relink_world()
 
         return undo

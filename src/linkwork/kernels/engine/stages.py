@@ -58,6 +58,7 @@ _MODULES = {
     "step_packs": "swift.packs",
     "evaluate": "formulas.evaluate",
     "actuate": "joints.actuate",
+    "transfer": "state.transfer",
 }
 
 FORCES = ("plan", "read", "resolve", "load", "locate", "accelerate", "settle", "observe")

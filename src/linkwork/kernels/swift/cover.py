@@ -3,7 +3,7 @@
 import math
 
 from linkwork.kernels.algebra.vectors import ZERO, norm
-from linkwork.kernels.clusters.advance import TOPPLE
+from linkwork.kernels.contacts.points import TOPPLE
 from linkwork.kernels.jit.declare import Lanes, anywhere, inline, kernel, select, unless
 from linkwork.kernels.realtime.advance import COUNTABLE_TURN, MOST_HALVINGS, MOST_SUBSTEPS
 from linkwork.kernels.records.island import Failure

@@ -21,8 +21,8 @@ from linkwork.kernels.algebra.vectors import (
     transpose,
     with_diagonal,
 )
-from linkwork.kernels.clusters.points import BLOW, CREEP
 from linkwork.kernels.contacts.cones import cone_mobility, improved, set_response
+from linkwork.kernels.contacts.points import BLOW, CREEP
 from linkwork.kernels.islands.load import RESOLUTION
 from linkwork.kernels.islands.resolve import REGULARISATION
 from linkwork.kernels.jit.declare import Lanes, Table, anywhere, inline, kernel, part, select

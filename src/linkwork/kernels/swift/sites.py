@@ -8,10 +8,9 @@ a slot only once it bears a load or would close, and each lane fills its slots f
 import math
 
 from linkwork.kernels.algebra.vectors import IDENTITY, ZERO, Vec3, X, Z, dot, norm
-from linkwork.kernels.clusters.points import CLOSED
 from linkwork.kernels.collision.simple import nearest_on_segments
 from linkwork.kernels.contacts.cones import onto_cone
-from linkwork.kernels.contacts.points import ESCAPE, TOUCHING, axes_about
+from linkwork.kernels.contacts.points import CLOSED, ESCAPE, TOUCHING, axes_about
 from linkwork.kernels.jit.declare import Table, anywhere, inline, kernel, part, select, unless
 from linkwork.kernels.records.swift import NO_DOF, NO_SLOT, Grip, Site, Slot, Swift
 from linkwork.kernels.records.tree import Segment

@@ -8,7 +8,7 @@ import math
 
 from linkwork.kernels.algebra.rotations import Wrench, rotate
 from linkwork.kernels.algebra.vectors import ZERO, Vec3, largest
-from linkwork.kernels.clusters.step import check_room
+from linkwork.kernels.clusters.touches import check_room
 from linkwork.kernels.islands.load import TOLERANCE
 from linkwork.kernels.islands.trees.links import carried_links
 from linkwork.kernels.islands.trees.report import mean_load

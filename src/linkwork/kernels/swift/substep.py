@@ -21,7 +21,7 @@ from linkwork.kernels.jit.declare import (
     unless,
 )
 from linkwork.kernels.joints.laws import SURPRISE
-from linkwork.kernels.realtime.substep import SLIVER
+from linkwork.kernels.realtime.substep import INSTANT, SLIVER
 from linkwork.kernels.records.island import BALANCED
 from linkwork.kernels.records.swift import RowTask, Swift
 from linkwork.kernels.records.tree import Memory
@@ -155,7 +155,7 @@ def _begin(swift: Swift) -> None:
         rule.velocity = rule.rate = dof.start_qd = dof.qd
         dof.tried = dof.qd + half * dof.memory.trend
     _take_forces(swift)
-    swift.slack, swift.struck = swift.tolerance / swift.h, NO_WRENCH
+    swift.slack, swift.struck = swift.tolerance / max(swift.h, INSTANT), NO_WRENCH
     swift.drifting, swift.sweep, swift.contraction = True, 0, 0.0
 
 
