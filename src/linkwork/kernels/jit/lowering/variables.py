@@ -13,10 +13,8 @@ _lower_assign = lowering.Lower.lower_assign
 
 
 def _wider(self: Any, context: Any, other: Any) -> Any:
-    if getattr(other, "instance_class", None) is not self.instance_class:
-        return None
-    wide = numba_type(widen(self.instance_class))
-    return wide if wide in (self, other) else None
+    alike = getattr(other, "instance_class", None) is self.instance_class
+    return numba_type(widen(self.instance_class)) if alike else None
 
 
 def _leave_open(self: Any, name: str, kind: Any, loc: Any, literal_value: Any = None) -> None:
