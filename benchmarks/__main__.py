@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from importlib.util import find_spec
 
-from benchmarks import contacts, editing, mechanisms, overhead, robots, scaling, state
+from benchmarks import batches, contacts, editing, mechanisms, overhead, robots, scaling, state
 from benchmarks.measure import Options
 from benchmarks.report import Table, setting
 
@@ -23,6 +23,10 @@ GROUPS: dict[str, Callable[[Options], Table]] = {
     "ragdolls": contacts.ragdolls,
     "walkers": contacts.walkers,
     "boxes": contacts.boxes,
+    "pandas": batches.pandas,
+    "ants": batches.ants,
+    "humanoids": batches.humanoids,
+    "crowds": batches.crowds,
     "build": editing.build,
     "edit": editing.edit,
     "churn": editing.churn,

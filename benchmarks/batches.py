@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 import linkwork as lw
-from benchmarks.contacts import load_walker
+from benchmarks.contacts import load_walker, mujoco_walker
 from benchmarks.measure import Options, best
 from benchmarks.report import Table
 from benchmarks.robots import STEP, mujoco_panda, servo_panda
@@ -48,9 +48,9 @@ def _rollout(model: Any, data: Any, inputs: Any, held: int) -> Callable[[], floa
 
 
 def _compare(
-    table: Table, world: lw.World, play: Callable[[lw.Batch], None], peer: Any, options: Options
-) -> list[float]:
-    """Microseconds a step of one world: on one thread, on two, and by the peer."""
+    caption: str, world: lw.World, play: Any, peer: Any, target: float, options: Options
+) -> Table:
+    table = Table(caption, ["engine", "microseconds a world-step"])
     batches = [lw.Batch(world, WORLDS, threads=threads) for threads in (1, 2)]
     trials = [partial(_wall, batch.reset, partial(play, batch)) for batch in batches]
     times = [1e6 * time / (WORLDS * STEPS) for time in best(trials + [peer] * bool(peer), options)]
@@ -59,7 +59,9 @@ def _compare(
     for label, micros in zip(labels, times, strict=False):
         table.add(label, micros)
     table.at_least("speed on two threads, against one", times[0] / times[1], 1.7, "x")
-    return times
+    if peer:
+        table.at_least("speed, against mujoco.rollout", times[2] / times[0], target, "x")
+    return table
 
 
 def pandas(options: Options) -> Table:
@@ -67,35 +69,29 @@ def pandas(options: Options) -> Table:
         f"{WORLDS} Pandas follow sines by position drives, for {STEPS} steps of {STEP} s from a "
         f"reset. They get new targets every {HELD} steps."
     )
-    table, (world, arm, damping) = Table(caption, ["engine", "microseconds a world-step"]), servo_panda()
+    world, arm, damping = servo_panda()
     rates = np.random.default_rng(0).uniform(-3, 3, (WORLDS, arm.nq))
     targets = arm.q + 0.5 * np.sin(np.arange(0, STEPS, HELD)[:, None, None] * STEP * rates)
     peer = options.peers and _rollout(*mujoco_panda(arm.q, damping), targets, HELD)
     play = partial(_play, array="targets", inputs=targets, dt=STEP, held=HELD)
-    times = _compare(table, world, play, peer, options)
-    if options.peers:
-        table.at_least("speed, against mujoco.rollout", times[2] / times[0], 8, "x")
-    return table
+    return _compare(caption, world, play, peer, 8, options)
 
 
-def _walkers(name: str, options: Options) -> Table:
-    world, dt, make_peer = load_walker(name)
+def _walkers(name: str, dt: float, options: Options) -> Table:
+    world = load_walker(name)
     caption = (
         f"{WORLDS} of Gymnasium's {name}s take {STEPS} steps of {dt} s from a reset, with new "
         "random controls in each."
     )
-    table, (robot,) = Table(caption, ["engine", "microseconds a world-step"]), world.articulations.values()
+    (robot,) = world.articulations.values()
     shape = (STEPS, WORLDS, len(robot.controls))
     controls = np.random.default_rng(0).uniform(*robot.control_limits.T, shape)
-    peer = options.peers and _rollout(*make_peer(), controls, 1)
+    peer = options.peers and _rollout(*mujoco_walker(name, dt), controls, 1)
     play = partial(_play, array="controls", inputs=controls, dt=dt, held=1)
-    times = _compare(table, world, play, peer, options)
-    if options.peers:
-        table.at_least("speed, against mujoco.rollout", times[2] / times[0], 3, "x")
-    return table
+    return _compare(caption, world, play, peer, 3, options)
 
 
-ants, humanoids = partial(_walkers, "ant"), partial(_walkers, "humanoid")
+ants, humanoids = partial(_walkers, "ant", 0.01), partial(_walkers, "humanoid", 0.003)
 
 
 def _crowd(world: lw.World, count: int, dt: float) -> tuple[lw.Batch, int]:
@@ -111,7 +107,7 @@ def _crowd(world: lw.World, count: int, dt: float) -> tuple[lw.Batch, int]:
 def crowds(options: Options) -> Table:
     caption = "Humanoids that have fallen to the floor, on one thread."
     table = Table(caption, ["worlds", "microseconds a world-step", "kB a world"])
-    world, dt, _ = load_walker("humanoid")
+    world, dt = load_walker("humanoid"), 0.003
     world.step(dt, 500)
     _crowd(world, 1, dt)  # loads the kernels
     batches, sizes = zip(*(_crowd(world, count, dt) for count in COUNTS), strict=True)

@@ -96,10 +96,23 @@ def _asset(name: str) -> str:
     return str(Path(spec.origin).parent / "envs" / "mujoco" / "assets" / f"{name}.xml")
 
 
-def _in_linkwork(name: str, step: float) -> Robot:
+def load_walker(name: str) -> lw.World:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", lw.LinkworkWarning)
-        world = lw.load(_asset(name))
+        return lw.load(_asset(name))
+
+
+def mujoco_walker(name: str, step: float) -> tuple[Any, Any]:
+    """A model and its data."""
+    import mujoco
+
+    model = mujoco.MjModel.from_xml_path(_asset(name))
+    model.opt.integrator, model.opt.timestep = mujoco.mjtIntegrator.mjINT_IMPLICITFAST, step
+    return model, mujoco.MjData(model)
+
+
+def _in_linkwork(name: str, step: float) -> Robot:
+    world = load_walker(name)
     (robot,) = world.articulations.values()
     return Robot(
         partial(setattr, robot, "controls"),
@@ -111,9 +124,7 @@ def _in_linkwork(name: str, step: float) -> Robot:
 def _in_mujoco(name: str, step: float) -> Robot:
     import mujoco
 
-    model = mujoco.MjModel.from_xml_path(_asset(name))
-    model.opt.integrator, model.opt.timestep = mujoco.mjtIntegrator.mjINT_IMPLICITFAST, step
-    data = mujoco.MjData(model)
+    model, data = mujoco_walker(name, step)
     return Robot(
         partial(setattr, data, "ctrl"),
         partial(mujoco.mj_step, model, data),
@@ -156,5 +167,5 @@ def walkers(options: Options) -> Table:
             table.add(f"{engine}, {name}", 1e6 * time / CONTROLLED_STEPS, depth)
         table.at_most(f"depth of the {name}", depths[0], 5e-3, "m")
         if options.peers:
-            table.at_most(f"time over MuJoCo's, {name}", times[0] / times[1], 1, "x")
+            table.at_least(f"speed against MuJoCo, {name}", times[1] / times[0], 1.5, "x")
     return table

@@ -21,7 +21,7 @@ def setting(peers: Iterable[str]) -> str:
     packages = ", ".join(f"{name} {_version(name)}" for name in ("linkwork", *peers))
     return (
         f"{packages}; Python {platform.python_version()} on {platform.system()}, "
-        f"{PROCESSOR['cpu']} with {os.cpu_count()} cores. Engines step on one thread."
+        f"{PROCESSOR['cpu']} with {os.cpu_count()} cores. Engines step on one thread, unless stated."
     )
 
 

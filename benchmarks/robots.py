@@ -56,7 +56,8 @@ def _micros(calls: list[Callable[[], object]], options: Options, times: int = CA
     return [1e6 * time / times for time in best(trials, options)]
 
 
-def _mujoco_servos(start: Any, targets: Any, damping: Any) -> tuple[Callable[[], object], Any]:
+def mujoco_panda(pose: Any, damping: Any) -> tuple[Any, Any]:
+    """A model and its data, with drives that hold the pose."""
     import mujoco
 
     spec = mujoco.MjSpec.from_string(_urdf("panda"))
@@ -68,29 +69,38 @@ def _mujoco_servos(start: Any, targets: Any, damping: Any) -> tuple[Callable[[],
         servo.set_to_position(kp=STIFFNESS, kv=gain)
     model = spec.compile()
     data = mujoco.MjData(model)
-    data.qpos, data.ctrl = start, targets
-    return partial(mujoco.mj_step, model, data), data.qpos
+    data.qpos = data.ctrl = pose
+    return model, data
 
 
-def panda(options: Options) -> Table:
-    caption = f"A Panda holds a pose by position drives. One call from Python takes {STEP} s."
-    table = Table(caption, ["engine", "microseconds a step", "largest sag, rad"])
+def servo_panda() -> tuple[lw.World, lw.Articulation, Any]:
+    """A Panda whose drives hold a pose, and their damping."""
     world, arm = _load("panda")
     joints = [world.joints[name] for name in arm.joint_names]
-    arm.q = pose = arm.limits.mean(axis=1)
+    arm.q = arm.limits.mean(axis=1)
     for joint in joints:
         joint.armature = ARMATURE
     damping = 2 * np.sqrt(STIFFNESS * arm.mass_matrix().diagonal())
     for joint, gain in zip(joints, damping, strict=True):
         joint.drive = lw.Drive(STIFFNESS, gain)
+    return world, arm, damping
+
+
+def panda(options: Options) -> Table:
+    caption = f"A Panda holds a pose by position drives. One call from Python takes {STEP} s."
+    table = Table(caption, ["engine", "microseconds a step", "largest sag, rad"])
+    world, arm, damping = servo_panda()
+    pose = arm.q
     calls: list[Callable[[], object]] = [partial(world.step, STEP)]
     if options.peers:
-        call, theirs = _mujoco_servos(pose, pose, damping)
-        calls.append(call)
+        import mujoco
+
+        model, data = mujoco_panda(pose, damping)
+        calls.append(partial(mujoco.mj_step, model, data))
     times = _micros(calls, options)
     table.add("Linkwork", times[0], abs(arm.q - pose).max())
     if options.peers:
-        table.add("MuJoCo, implicitfast", times[1], abs(theirs - pose).max())
+        table.add("MuJoCo, implicitfast", times[1], abs(data.qpos - pose).max())
         table.at_least("speed, against MuJoCo", times[1] / times[0], 2, "x")
     return table
 

@@ -136,8 +136,8 @@ _LAZY = {
 
 
 def __getattr__(name: str) -> _typing.Any:
-    if name == "models":
-        return _importlib.import_module("linkwork.models")
+    if name in ("models", "gym"):
+        return _importlib.import_module(f"linkwork.{name}")
     if name in _LAZY:
         return getattr(_importlib.import_module(_LAZY[name]), name)
     raise AttributeError(f"module 'linkwork' has no attribute {name!r}")

@@ -1,0 +1,107 @@
+"""The lean code for small trees, against the general code on the same world.
+
+A breaking load that is never reached leaves the physics alone, and keeps a tree from the lean code.
+"""
+
+import numpy as np
+import pytest
+from support import fleets
+from support.fleets import arm_of, play_alone, random_inputs
+from support.measures import near
+from support.rig import ORIGIN, G, Rig, X, Y, Z, turn
+
+import linkwork as lw
+
+
+def twins(build):
+    lean, general = build(), build()
+    next(iter(general.joints.values())).break_force = 1e300
+    assert lw.Batch(lean, 1).on_lanes and not lw.Batch(general, 1).on_lanes
+    return lean, general
+
+
+@pytest.mark.parametrize("build", [fleets.gripper, fleets.tumbler])
+@pytest.mark.parametrize("seed", range(3))
+def test_both_codes_give_the_same_motion_impulses_and_events(build, seed):
+    worlds = twins(build)
+    for world in worlds:
+        world.solver = lw.Realtime(substeps=2)
+    for arrays in random_inputs(lw.Batch(worlds[0], 1), 100, seed):
+        states = [play_alone(world, [arrays], 0.004, 0) for world in worlds]
+        impulses = [[j.reaction.impulse for j in w.joints.values()] for w in worlds]
+        events = [[(event.kind, event.joint.name) for event in w.events] for w in worlds]
+        assert states[0] == near(states[1], 1e-5) and events[0] == events[1]
+        assert np.array(impulses[0]) == near(impulses[1], 1e-5)
+
+
+def test_both_codes_let_a_robot_drop_and_stand_alike():
+    lean, general = twins(fleets.standing)
+    for world in (lean, general):
+        arm_of(world).links[0].position += (0, 0, 0.05)
+        world.step(0.002, 400)
+    assert arm_of(lean).q == near(arm_of(general).q, 1e-4)
+    kinds = [[event.kind for event in world.events] for world in (lean, general)]
+    assert kinds[0].count("contact_begin") == kinds[1].count("contact_begin") >= 4
+    for name, joint in lean.joints.items():
+        theirs = general.joints[name].reaction
+        assert joint.reaction.force == near(theirs.force, 0.1)
+        assert joint.reaction.impulse == near(theirs.impulse, 0.1 * 0.002)
+
+
+def on_slope(shape, angle, height):
+    """A shape with a light flag on a stiff hinge, so that it is a tree."""
+    rig = Rig(reduced=True, gravity=turn(Y, -angle).apply(-G * Z))
+    rig.ground.add_shape(lw.Plane(friction=0.5))
+    body = rig.world.add_body(position=Z * height, mass=1.0, shapes=[shape])
+    flag = rig.block(Z * height, 1e-9, 1e-12)
+    rig.join(lw.Revolute, body, flag, at=Z * height, axis=Z, friction_force=1.0)
+    assert lw.Batch(rig.world, 1).on_lanes
+    return rig, body
+
+
+@pytest.mark.parametrize("angle", [0.4, 0.6])
+def test_a_box_sticks_or_slides_as_coulomb_says(angle):
+    rig, box = on_slope(lw.Box((0.4, 0.4, 0.1)), angle, 0.05)
+    t, x = rig.trace(1.0, lambda: box.position[0], every=0.1)
+    assert x == near(G * max(0.0, np.sin(angle) - 0.5 * np.cos(angle)) * t**2 / 2, 2e-5)
+    assert box.contact_force[2] == pytest.approx(G * np.cos(angle), rel=1e-5)
+
+
+def test_a_ball_rolls_without_slipping():
+    rig, ball = on_slope(lw.Sphere(0.1), 0.3, 0.1)
+    t, x = rig.trace(1.0, lambda: ball.position[0], every=0.1)
+    assert x == near(5 / 7 * G * np.sin(0.3) * t**2 / 2, 1e-6)
+
+
+def test_a_step_may_pass_from_one_code_to_the_other():
+    mixed, lean = fleets.standing(), fleets.standing()
+    for index in range(300):
+        next(iter(mixed.joints.values())).break_force = 1e300 if index % 3 else None
+        mixed.step(0.004)
+    lean.step(0.004, 300)
+    assert arm_of(mixed).q == near(arm_of(lean).q, 1e-4)
+
+
+def test_reads_and_snapshots_never_change_the_bits():
+    plain, bothered = fleets.walker("humanoid"), fleets.walker("humanoid")
+    inputs = random_inputs(lw.Batch(plain, 1), 400)
+    for index, arrays in enumerate(inputs):
+        play_alone(bothered, [arrays], 0.003, 0)
+        assert np.isfinite(bothered.energy)
+        bothered = bothered.fork() if index % 97 == 0 else bothered
+    assert play_alone(plain, inputs, 0.003, 0).tobytes() == fleets.state(arm_of(bothered)).tobytes()
+
+
+def test_a_floating_tree_keeps_its_momentum_when_its_limbs_collide():
+    rig = Rig(reduced=True, gravity=ORIGIN)
+    hub, rod = rig.block(), lw.Capsule(0.05, 0.6, pose=lw.Pose(ORIGIN, turn(Y, np.pi / 2)))
+    for side in (1, -1):
+        limb = rig.world.add_body(position=(0.4, 0.2 * side, 0), mass=1.5 + side, shapes=[rod])
+        hinge = rig.join(lw.Revolute, hub, limb, at=Y * 0.2 * side + 0 * X, axis=Z)
+        hinge.velocity = -2.0 * side
+    hinge.articulation.self_collision = True
+    assert lw.Batch(rig.world, 1).on_lanes
+    start, energy = rig.momentum(), rig.world.energy
+    _, reads = rig.trace(0.5, lambda: [len(rig.events("contact_begin")), *rig.momentum()])
+    assert reads[:, 0].any() and reads[:, 1:] - start == near(0.0, 1e-9)
+    assert rig.world.energy < energy
