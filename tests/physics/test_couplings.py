@@ -109,9 +109,9 @@ def test_a_soft_coupling_is_a_torsion_spring(space):
 def test_an_idle_coupling_has_no_gap_and_no_force(space):
     leader, follower = space.wheel(speed=1.0), space.wheel()
     gear = space.tie(lw.Coupling, leader, follower)
-    follower.enabled = False
+    space.step()
+    follower.enabled, leader.effort = False, 1.0
     space.run(1.0)
-    assert leader.position == pytest.approx(1.0)
     assert (gear.enabled, gear.angle_gap, gear.force) == (True, 0, 0)
     follower.enabled = True
-    assert gear.angle_gap == pytest.approx(1.0)
+    assert gear.angle_gap == pytest.approx(0.5)

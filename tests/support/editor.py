@@ -1,5 +1,7 @@
 """Random edits of a weightless rig, none of which acts on it from outside."""
 
+import contextlib
+
 import numpy as np
 from scipy.spatial.transform import Rotation
 
@@ -13,10 +15,11 @@ PRESETS = (
 
 
 class Editor:
-    """`loops` says whether a joint may tie two bodies that are already connected."""
+    """`loops` says whether a joint may tie two bodies that are already connected.
+    With `reducing`, every new joint that can be reduced is."""
 
-    def __init__(self, rig, seed, *, loops):
-        self.rig, self.world, self.loops = rig, rig.world, loops
+    def __init__(self, rig, seed, *, loops, reducing=False):
+        self.rig, self.world, self.loops, self.reducing = rig, rig.world, loops, reducing
         self.random = np.random.default_rng(seed)
         for _ in range(6):
             self.add_body()
@@ -93,7 +96,10 @@ class Editor:
                 (lw.Distance, {"at": at, "limits": (0, 1.2 * reach)}),
             ]
         )
-        self.rig.tie(kind, a, b, **options)
+        joint = self.rig.tie(kind, a, b, **options)
+        if self.reducing:
+            with contextlib.suppress(lw.ModelError):
+                joint.reduced = True
 
     def add_force(self):
         a, b = self.pair()
@@ -124,13 +130,15 @@ class Editor:
             self.rig.tie(lw.Coupling, leader, follower, ratio=ratio, offset=offset)
 
     def soften(self):
-        if (joint := self.joint()) and type(joint) in PRESETS:
+        if (joint := self.joint()) and type(joint) in PRESETS and not joint.reduced:
             soft = lw.Softness(hertz=self.size(1, 100), damping_ratio=self.size(0.1, 2))
             joint.softness = self.pick([soft, None])
 
     def toggle(self):
         if (joint := self.joint()) and not joint.broken:
-            joint.enabled = not joint.enabled
+            closing = [lw.ModelError] * joint.reduced  # a loop of reduced joints is refused
+            with contextlib.suppress(*closing):
+                joint.enabled = not joint.enabled
 
     def weaken(self):
         if joint := self.joint():

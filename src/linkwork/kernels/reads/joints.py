@@ -191,7 +191,7 @@ def read_joint(world: World, joint: Joint, out: JointReading, solved: bool) -> N
         _read_group(world, joint, Group.RADIAL, out, solved)
     if joint.state == JointState.ACTIVE and not acts(world, joint):
         out.gap = out.angle_gap = 0.0
-    if joint.state == JointState.ACTIVE:
+    elif joint.state == JointState.ACTIVE:
         out.impulse = joint.impulse.force
         if solved and joint.island != 0:
             _read_forces(world, joint, out)
