@@ -14,16 +14,17 @@ from support.rig import WEIGHTLESS, Rig, X, Z
 import linkwork as lw
 
 
-def angle_gap(joint):
-    """A ball's stops let go near a half turn of swing."""
-    if isinstance(joint, lw.Coupling) or np.hypot(joint.ax.position, joint.ay.position) < 2.8:
-        return joint.angle_gap
-    return joint.angle_gap if joint.ax.fixed or joint.ay.fixed or joint.az.fixed else 0.0
+def is_turned_over(joint):
+    """A ball's stops let go near a half turn of swing, and it may come back beyond them."""
+    if isinstance(joint, lw.Coupling) or joint.ax.fixed or joint.ay.fixed or joint.az.fixed:
+        return False
+    return np.hypot(joint.ax.position, joint.ay.position) > np.pi - 0.3
 
 
-def rigid_gap(world):
+def rigid_gap(world, turned_over):
     rigid = (joint for joint in world.joints.values() if joint.enabled and not joint.softness)
-    return max((max(joint.gap, angle_gap(joint)) for joint in rigid), default=0.0)
+    gaps = (max(joint.gap, 0.0 if joint in turned_over else joint.angle_gap) for joint in rigid)
+    return max(gaps, default=0.0)
 
 
 @pytest.mark.parametrize("loops", [False, True], ids=["trees", "loops"])
@@ -33,6 +34,7 @@ def test_random_edits_keep_the_momentum_and_the_gaps(build, seed, loops):
     editor, world = Editor(rig, seed, loops=loops, reducing=rig.reduced), rig.world
     # Stops that contradict a tree's loops for one iteration leave the rounding of huge impulses.
     rounding = 1e-5 if loops and rig.reduced else 1e-7
+    turned_over = set()
     with warnings.catch_warnings(record=True) as gave_way:
         # A random loop may be unable to close, but then it has to say so.
         warnings.simplefilter("always" if loops else "error", lw.LinkworkWarning)
@@ -44,7 +46,8 @@ def test_random_edits_keep_the_momentum_and_the_gaps(build, seed, loops):
             world.step(rig.dt, 4)
             if not (gave_way and rig.reduced):  # closing again keeps a tree's qd, not its momentum
                 assert rig.momentum() == near(before, rounding * (1 + abs(before).max())), edit
-            assert gave_way or rigid_gap(world) < 1e-8, edit
+            turned_over.update(filter(is_turned_over, world.joints.values()))
+            assert gave_way or rigid_gap(world, turned_over) < 1e-8, edit
             reactions = [joint.reaction.force for joint in world.joints.values()]
             assert np.isfinite(reactions).all(), edit
 
