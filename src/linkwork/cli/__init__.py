@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from linkwork.cli import check, compile, examples, plot, run, schema, sweep
+from linkwork.cli import check, compile, examples, plot, run, schema, sweep, view
 from linkwork.cli.terminal import complain
 from linkwork.errors import LinkworkError, ModelError
 
@@ -21,6 +21,7 @@ app = typer.Typer(
 app.command("run")(run.run)
 app.command("check")(check.check)
 app.command("sweep")(sweep.sweep)
+app.command("view")(view.view)
 app.command("plot")(plot.plot)
 app.command("examples")(examples.examples)
 app.command("schema")(schema.schema)

@@ -431,6 +431,23 @@ class World:
         """
         return queries.overlap(self, shape, pose, mask, ignore)
 
+    def view(
+        self,
+        duration: float | None = None,
+        *,
+        step: float | None = None,
+        export: str | os.PathLike[str] | None = None,
+        port: int | None = None,
+        browser: bool = True,
+    ) -> None:
+        """Run the world in a browser until Ctrl-C, or write a page that plays back to `export`.
+
+        It plays for `duration` [s] in steps of `step` [s], and is then put back as it was. The page
+        is served on `port`, to this computer alone, and opened unless `browser` is False.
+        """
+        self._stepper.check_idle()
+        World._view("show").view(self, duration, step, export, port, browser)
+
     def load(self, path: str | os.PathLike[str], **options: Any) -> Any:
         """Add what a model file holds, and give it as a `Loaded`."""
         return World._formats().load_into(self, path, **options)

@@ -1,16 +1,14 @@
 """How a body looks: as its shapes, or else as its inertia and the arms to its joints."""
 
-import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from linkwork.errors import ModelError
-from linkwork.model import reports
 from linkwork.model.bodies import shapes
 from linkwork.model.bodies.shapes import Shape
-from linkwork.model.pose import Array
-from linkwork.view.drawing import colors, poses, solids
+from linkwork.model.pose import Array, Pose, Vector
+from linkwork.view.drawing import colors, meshes, poses, solids
 from linkwork.view.drawing.cast import Figure
 from linkwork.view.drawing.colors import Color
 from linkwork.view.drawing.parts import Layer, Part, ball, rod
@@ -18,58 +16,55 @@ from linkwork.view.drawing.solids import Solid
 
 GHOST = 0.12  # the opacity of the box that stands for the inertia of a jointed body
 
-Piece = tuple[Solid, Array, Array]  # with its pose in the shape's frame, and its scale
+
+class Piece(NamedTuple):
+    """Of a shape, in its frame."""
+
+    solid: Solid
+    scale: Vector = (1.0, 1.0, 1.0)
+    height: float = 0.0  # along z
+    color: Color | None = None  # that a mesh file gives it
 
 
 class Wardrobe:
     """Dresses bodies in their shapes, and makes each mesh once."""
 
     def __init__(self) -> None:
-        self._meshes: dict[object, Solid | None] = {}
+        self._meshes: dict[object, list[Piece]] = {}
 
     def parts(self, figure: Figure, color: Color) -> Iterator[Part]:
         """Of all shapes but planes, which have no size of their own."""
         for shape in figure.shapes:
-            tint, alpha = colors.stated(shape.color, color)
-            if opacity := round(alpha * shape.opacity, 2):
-                place = poses.at(*shape.pose)
-                for solid, pose, scale in self._pieces(shape):
-                    pose = place if pose is poses.UNMOVED else poses.compose(place, pose)
-                    yield Part(Layer.BODIES, solid, pose, scale, tint, opacity)
+            stated, alpha = colors.stated(shape.color)
+            opacity = round(alpha * shape.opacity, 2)
+            for piece in self._pieces(shape) if opacity else ():
+                pose = poses.at(*(shape.pose @ Pose((0.0, 0.0, piece.height))))
+                tint = stated or piece.color or color
+                yield Part(Layer.BODIES, piece.solid, pose, piece.scale, tint, opacity)
 
     def _pieces(self, shape: Shape) -> Iterator[Piece]:
         if isinstance(shape, shapes.Box):
-            yield solids.CUBE, poses.UNMOVED, np.array(shape.size)
+            yield Piece(solids.CUBE, np.array(shape.size))
         elif isinstance(shape, shapes.Sphere):
-            yield solids.BALL, poses.UNMOVED, np.full(3, shape.radius)
+            yield Piece(solids.BALL, (shape.radius,) * 3)
         elif isinstance(shape, shapes.Cylinder | shapes.Capsule):
-            ends = [poses.at((0, 0, side * shape.length / 2)) for side in (-1, 1)]
-            yield solids.ROD, ends[0], np.array((shape.radius, shape.radius, shape.length))
+            radius, length = shape.radius, shape.length
+            yield Piece(solids.ROD, (radius, radius, length), -length / 2)
             if isinstance(shape, shapes.Capsule):
-                yield from ((solids.BALL, end, np.full(3, shape.radius)) for end in ends)
-        elif isinstance(shape, shapes.ConvexHull | shapes.Mesh) and (mesh := self._mesh(shape)):
-            yield mesh, poses.UNMOVED, np.ones(3)
-
-    def _mesh(self, shape: shapes.ConvexHull | shapes.Mesh) -> Solid | None:
-        if isinstance(shape, shapes.ConvexHull):
+                yield from (Piece(solids.BALL, (radius,) * 3, end * length) for end in (-0.5, 0.5))
+        elif isinstance(shape, shapes.ConvexHull):
             points = np.asarray(shape.points)
-            if (shape_key := points.tobytes()) not in self._meshes:
-                self._meshes[shape_key] = solids.hull(points)
-            return self._meshes[shape_key]
-        if (key := (os.fspath(shape.path), shape.scale)) not in self._meshes:
-            self._meshes[key] = _read(shape)
+            yield from self._once(points.tobytes(), lambda: [Piece(solids.hull(points))])
+        elif isinstance(shape, shapes.Mesh):
+            yield from self._once(
+                (shape.path, shape.scale),
+                lambda: [Piece(solid, color=color) for solid, color in meshes.painted(shape)],
+            )
+
+    def _once(self, key: object, make: Callable[[], list[Piece]]) -> list[Piece]:
+        if key not in self._meshes:
+            self._meshes[key] = make()
         return self._meshes[key]
-
-
-def _read(mesh: shapes.Mesh) -> Solid | None:
-    try:
-        vertices, faces = shapes.read_triangles(mesh.path)
-    except ModelError as error:
-        reports.warn(f"{str(error).rstrip('.')}. It is not drawn.")
-        return None
-    # Files repeat a vertex for each of its faces, which would triple the size of a page.
-    vertices, places = np.unique(vertices * mesh.scale, axis=0, return_inverse=True)
-    return Solid(vertices, places.ravel()[faces], faceted=True)
 
 
 def inertia_box(figure: Figure) -> tuple[Array, Array]:

@@ -23,8 +23,8 @@ LIMIT, FORCE, TORQUE = _rgb("f2c029"), _rgb("f07818"), _rgb("a040c8")
 CONTACT, BROKEN = _rgb("10b981"), _rgb("e0142c")
 
 
-def stated(color: str | Sequence[float] | None, otherwise: Color) -> tuple[Color, float]:
-    """A shape's colour, and how opaque that is."""
+def stated(color: str | Sequence[float] | None) -> tuple[Color | None, float]:
+    """A shape's colour, if it has one, and how opaque that is."""
     if isinstance(color, str):
         from matplotlib.colors import to_rgba
 
@@ -33,5 +33,7 @@ def stated(color: str | Sequence[float] | None, otherwise: Color) -> tuple[Color
         except ValueError:
             reports.warn(f"The colour {color!r} is not known. Use a CSS name, or '#rrggbb'.")
             color = None
-    red, green, blue, alpha = (*(otherwise if color is None else color), 1.0)[:4]
+    if color is None:
+        return None, 1.0
+    red, green, blue, alpha = (*color, 1.0)[:4]
     return (red, green, blue), alpha

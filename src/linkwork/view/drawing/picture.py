@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from linkwork.model.bodies.shapes import Plane
-from linkwork.model.pose import Array
+from linkwork.model.pose import Array, Pose
 from linkwork.view.drawing import colors, framing, poses, solids
 from linkwork.view.drawing.bodies import Wardrobe
 from linkwork.view.drawing.cast import Cast, Kind, Moment, State
@@ -33,7 +33,7 @@ class Artist:
         self.magnification = 1.0  # of arrows
         self._first = {first.cast: outline}
         self._outfit = lru_cache(maxsize=4)(self._tailor)
-        self._floor: Plane | None = None
+        self._floor: tuple[str, Pose] | None = None  # the plane that the grid stands for
         self.floor = self._find_floor(outline, first)  # the height of the grid along `up` [m]
 
     @property
@@ -47,14 +47,16 @@ class Artist:
             pose = poses.compose(moment.poses[index], poses.at(*plane.pose))
             level = poses.turned(pose, poses.AXES[2]) @ self.up > 1 - 1e-9
             if level and moment.cast.figures[index].static and not self.flat:
-                self._floor = plane
+                self._floor = (moment.cast.figures[index].name, plane.pose)
                 return float(pose[:3] @ self.up)
         return float((self.framing.points @ self.up).min() - 2 * self.framing.gauge)
 
     def _tailor(self, cast: Cast) -> Outfit:
         outline = self._first.get(cast) or Outline(cast, self._wardrobe)
         planes = [
-            (i, self._slab(plane)) for i, plane in outline.planes() if plane is not self._floor
+            (i, self._slab(plane))
+            for i, plane in outline.planes()
+            if (cast.figures[i].name, plane.pose) != self._floor
         ]
         return Outfit(outline, self.framing.gauge, [each for each in planes if each[1].opacity])
 
@@ -62,9 +64,16 @@ class Artist:
         size, thickness = self.framing.size, self.framing.gauge
         width = 2 * (size + float(np.linalg.norm(self.framing.centre - plane.pose.position)))
         pose = poses.compose(poses.at(*plane.pose), poses.at((0, 0, -thickness / 2)))
-        color, alpha = colors.stated(plane.color, colors.STATIC)
+        color, alpha = colors.stated(plane.color)
         opacity = round(alpha * plane.opacity * (1.0 if self.flat else 0.5), 2)
-        return Part(Layer.BODIES, solids.CUBE, pose, (width, width, thickness), color, opacity)
+        return Part(
+            Layer.BODIES,
+            solids.CUBE,
+            pose,
+            (width, width, thickness),
+            color or colors.STATIC,
+            opacity,
+        )
 
     def draw(self, moment: Moment) -> Picture:
         outfit = self._outfit(moment.cast)

@@ -1,0 +1,1 @@
+"""The viewer that runs a world while it is watched."""
