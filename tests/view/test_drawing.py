@@ -158,8 +158,22 @@ def test_the_camera_takes_in_a_swing_but_not_what_falls_away(crank):
     assert box([points])[:, 2] == pytest.approx((-1, 1), abs=0.02)
 
 
-def test_every_kind_of_thing_can_be_drawn(tmp_path):
-    moment = now(workshop(tmp_path))
+def test_every_kind_of_thing_can_be_drawn():
+    moment = now(workshop())
     picture = Artist([moment]).draw(moment)
     assert {style.layer for style in picture} >= set(Layer) - {Layer.CONTACTS, Layer.BROKEN}
     assert all(np.isfinite(part).all() for batch in picture.values() for part in batch)
+
+
+def test_contacts_are_dots_whose_arrows_carry_the_weight():
+    world = lw.World()
+    world.add_body(kind="static", shapes=[lw.Plane()])
+    world.add_body(position=(0, 0, 0.1), mass=4.0, shapes=[lw.Box((0.6, 0.4, 0.2))])
+    world.step(0.01, 20)
+    moment = now(world)
+    artist = Artist([moment])
+    dots = np.array([box([dot]).mean(axis=0) for dot in drawn(moment, Layer.CONTACTS, solids.BALL)])
+    assert np.abs(dots) == pytest.approx(np.tile((0.3, 0.2, 0), (4, 1)), abs=1e-3)
+    tips = sum(head[:, 2].max() for head in drawn(moment, Layer.CONTACTS, solids.CONE))
+    assert tips / artist.square * artist.arrow_loads[0] == pytest.approx(4 * 9.81, rel=1e-2)
+    assert artist.floor == 0 and len(drawn(moment, Layer.BODIES)) == 1

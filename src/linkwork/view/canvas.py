@@ -121,8 +121,8 @@ class Canvas:
             "batched_positions": padded(positions, 0),
             "batched_wxyzs": padded(batch.poses[:, 3:], poses.UNMOVED[3:]),
             "batched_scales": padded(batch.scales * (self._zoom * extent), 0),
-            # Viser takes the colours of instances to be linear.
-            "batched_colors": padded(255 * batch.colors**2.2 + 0.5, 0, np.uint8),
+            # Viser takes the colours of instances to be linear. White must stand out from white.
+            "batched_colors": padded(215 * batch.colors**2.2 + 0.5, 0, np.uint8),
         }
         if handle and not outgrown:
             for name, values in arrays.items():

@@ -68,7 +68,7 @@ class Survey:
         return frames
 
     def _contacts(self) -> Array:
-        return np.empty((0, 6))
+        return np.reshape([(each.point, each.force) for each in self._world.contacts], (-1, 6))
 
     def _new_cast(self, bodies: list[Body], ties: list[Connection]) -> Cast:
         places = {body: index for index, body in enumerate(bodies)}

@@ -89,8 +89,12 @@ def bare_parts(figure: Figure, anchors: Array, gauge: float, color: Color) -> It
     for anchor in anchors:
         yield rod(Layer.BODIES, hub, anchor, 0.6 * gauge, color)
         yield ball(Layer.BODIES, anchor, 0.6 * gauge, color)
-    if sides.any():
+    if not sides.any():
+        if figure.mass and not figure.static:
+            yield ball(Layer.BODIES, hub, 2.4 * gauge, color)
+    elif sides.max() < 8 * gauge:  # so small that it hides nothing
+        yield Part(Layer.BODIES, solids.CUBE, pose, np.maximum(sides, 3.5 * gauge), color)
+    else:
         box = (solids.CUBE, pose, np.maximum(sides, gauge / 2), color)
         yield Part(Layer.INERTIA, *box, GHOST) if len(anchors) else Part(Layer.BODIES, *box)
-    if figure.mass and not figure.static:
-        yield ball(Layer.BODIES, hub, (1.1 if sides.max() > 4 * gauge else 2.6) * gauge, color)
+        yield ball(Layer.BODIES, hub, 1.1 * gauge, color)

@@ -31,10 +31,11 @@ def painted(mesh: Mesh) -> list[tuple[Solid, Color | None]]:
 def _color(visual: Any) -> Color | None:
     """That of its material, or the mean of its texture."""
     material = getattr(visual, "material", None)
-    if image := getattr(material, "baseColorTexture", None):
-        color = image.convert("RGB").resize((1, 1)).getpixel((0, 0))
+    if image := getattr(material, "baseColorTexture", None) or getattr(material, "image", None):
+        made_up = image.size == (2, 2)  # by trimesh, for a file that names no texture
+        color = None if made_up else image.convert("RGB").resize((1, 1)).getpixel((0, 0))
     elif material is not None:
-        color = material.main_color if material.name not in (None, "material_0") else None
+        color = material.main_color
     else:
         color = visual.main_color if visual.defined else None
     return None if color is None else (color[0] / 255, color[1] / 255, color[2] / 255)
