@@ -1,5 +1,6 @@
 """The pages in headless Chromium. The model's names are markup that would show if it ran."""
 
+import html
 import json
 import re
 import subprocess
@@ -84,8 +85,6 @@ def test_the_export_plays_with_no_network(browser, model):
 
 
 def test_a_result_holds_the_same_page_for_a_notebook(model):
-    import html
-
     shown = lw.load(model).simulate()._repr_html_()
     inner = html.unescape(re.fullmatch(r'<div><iframe srcdoc="([^"<>]*)" .*</div>', shown, re.S)[1])
     assert "__VISER_EMBED_DATA__" in inner and html.escape(NAME) in inner and NAME not in inner

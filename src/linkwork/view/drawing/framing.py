@@ -76,14 +76,14 @@ def _in_view(outline: Outline, moments: Sequence[Moment]) -> Array:
 
 
 def loads(moments: Sequence[Moment], size: float) -> tuple[float, float]:
-    """A large force and a large torque, though not those of a single blow.
+    """Half of a large force and of a large torque, though not those of a single blow.
 
     Where one of the two is only rounding, it is kept small beside the other.
     """
 
     def peak(vectors: list[Array]) -> float:
         peaks = [np.nan_to_num(np.linalg.norm(each, axis=1)).max(initial=0.0) for each in vectors]
-        return float(np.percentile([each for each in peaks if each] or [0.0], 90))
+        return float(np.percentile([each for each in peaks if each] or [0.0], 90)) / 2
 
     force = peak([np.vstack((each.reactions[:, :3], each.contacts[:, 3:])) for each in moments])
     torque = peak([each.reactions[:, 3:] for each in moments])

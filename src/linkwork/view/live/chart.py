@@ -66,7 +66,7 @@ class Chart:
             line = {"label": quantity, "stroke": colors.css(colors.BODIES[0]), "width": 2}
             axes: list[dict[str, Any]] = [
                 {"label": "t [s]", "size": 30},
-                {"label": units.label(quantity, unit)},
+                {"label": units.label(quantity, unit), "size": 56},
             ]
             options: dict[str, Any] = {
                 "series": ({"label": "t"}, line | {"points": {"show": False}}),
@@ -74,6 +74,7 @@ class Chart:
                     axis | {"labelSize": 18, "labelFont": "12px sans-serif"} for axis in axes
                 ),
                 "scales": {"x": {"time": False}},
+                "padding": (12, 14, 0, 0),
             }
             with self._folder:
                 self._plot = self._gui.add_uplot(self._data(), aspect=1.7, **options)
