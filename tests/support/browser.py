@@ -25,7 +25,7 @@ FLAGS = (
 PATIENCE = 120  # [s]
 
 
-def start(profile, size=(900, 700)):
+def start(profile, size=(820, 520)):
     """Without Chromium a test is skipped, unless LINKWORK_NEEDS_BROWSER is set, as in CI."""
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     driver = shutil.which("chromedriver")
@@ -63,10 +63,11 @@ def errors(browser):
 def coloured(browser):
     """Which pixels of the 3D picture are not grey, away from the captions and controls."""
     box = browser.execute_script(
+        "document.querySelectorAll('.mantine-Notification-root').forEach(e => e.style.opacity = 0);"
         "return document.querySelector('canvas[data-engine]')?.getBoundingClientRect()"
     )
     if not box:
         return np.zeros(1, bool)
     pixels = np.asarray(Image.open(io.BytesIO(browser.get_screenshot_as_png())).convert("RGB"))
-    inner = pixels[int(box["top"]) + 120 : int(box["bottom"]), int(box["left"]) : int(box["right"])]
+    inner = pixels[int(box["top"]) + 90 : int(box["bottom"]), int(box["left"]) : int(box["right"])]
     return np.ptp(inner, axis=2) > 50

@@ -52,11 +52,16 @@ def model(tmp_path):
 
 
 def see_it_move(browser):
-    first = wait_for(lambda: (seen := coloured(browser)).sum() > 300 and [seen], "the model")[0]
+    """Colour must both come and go, which a model that only appears does not do."""
+    seen = []
 
     def moved():
-        seen = coloured(browser)
-        return seen.shape == first.shape and min((seen & ~first).sum(), (first & ~seen).sum()) > 150
+        now = coloured(browser)
+        changes = [
+            min((now & ~old).sum(), (old & ~now).sum()) for old in seen if old.shape == now.shape
+        ]
+        seen.append(now)
+        return max(changes, default=0) > 100
 
     wait_for(moved, "the picture to change")
 

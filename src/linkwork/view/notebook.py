@@ -66,7 +66,7 @@ def moments(result: Result) -> list[Moment]:
     return [
         Moment(
             now.cast,
-            times[row],
+            float(times[row]),
             placed[i],
             now.parent_frames,
             states[i],
