@@ -72,7 +72,9 @@ def words(browser):
 
 def check_clean(browser):
     assert NAME in words(browser)
-    assert browser.execute_script("return [window.ran, document.images.length]") == [None, 0]
+    assert (
+        browser.execute_script("return window.ran ?? document.querySelector('[onerror]')") is None
+    )
     fetched = browser.execute_script(
         "return performance.getEntriesByType('resource').map(e => e.name)"
     )
