@@ -1,6 +1,7 @@
 """What is drawn, and where, without a browser."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -177,3 +178,14 @@ def test_contacts_are_dots_whose_arrows_carry_the_weight():
     tips = sum(head[:, 2].max() for head in drawn(moment, Layer.CONTACTS, solids.CONE))
     assert tips / artist.square * artist.arrow_loads[0] == pytest.approx(4 * 9.81, rel=1e-2)
     assert artist.floor == 0 and len(drawn(moment, Layer.BODIES)) == 1
+
+
+def test_a_plane_in_a_flat_cast_is_the_side_of_a_block():
+    world = lw.World(gravity=(0, -9.81, 0))
+    world.add_body(kind="static", orientation=(1, -1, 0, 0), shapes=[lw.Plane(collide=False)])
+    world.add_body(position=(0, 1, 0), mass=1.0)
+    moment = now(world)
+    flat = moment._replace(cast=replace(moment.cast, flat=True))
+    lower, upper = box(drawn(flat, Layer.BODIES, solids.CUBE))
+    assert upper[1] == pytest.approx(0) and lower[1] < -1 and upper[2] - lower[2] < 0.02
+    assert not drawn(moment, Layer.BODIES, solids.CUBE)  # in 3D, the grid stands for it

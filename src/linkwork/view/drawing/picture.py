@@ -61,19 +61,14 @@ class Artist:
         return Outfit(outline, self.framing.gauge, [each for each in planes if each[1].opacity])
 
     def _slab(self, plane: Plane) -> Part:
-        size, thickness = self.framing.size, self.framing.gauge
+        """In a flat cast it is seen from the side, along its own y."""
+        size, thin = self.framing.size, self.framing.gauge
         width = 2 * (size + float(np.linalg.norm(self.framing.centre - plane.pose.position)))
-        pose = poses.compose(poses.at(*plane.pose), poses.at((0, 0, -thickness / 2)))
+        scale = (width, thin, size) if self.flat else (width, width, thin)
+        pose = poses.at(*(plane.pose @ Pose((0.0, 0.0, -scale[2] / 2))))
         color, alpha = colors.stated(plane.color)
         opacity = round(alpha * plane.opacity * (1.0 if self.flat else 0.5), 2)
-        return Part(
-            Layer.BODIES,
-            solids.CUBE,
-            pose,
-            (width, width, thickness),
-            color or colors.STATIC,
-            opacity,
-        )
+        return Part(Layer.BODIES, solids.CUBE, pose, scale, color or colors.STATIC, opacity)
 
     def draw(self, moment: Moment) -> Picture:
         outfit = self._outfit(moment.cast)

@@ -8,13 +8,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkwork.errors import ModelError, SimulationError
+from linkwork.model.handles import UnknownName
 from linkwork.model.pose import Array
+from linkwork.model.results.channels import select
 from linkwork.view.drawing.cast import Moment
 from linkwork.view.live.knobs import Knob
 from linkwork.view.runner import Runner
 
 MOST_BYTES = 2**28  # beyond which the oldest frames are forgotten
-MOST_CHANNELS = 10_000  # of a world that has more, only the plotted one is kept
+MOST_CHANNELS = 3000  # of a world that has more, only the plotted one is kept
 SNAPSHOT_EVERY = 30  # frames
 _OVERHEAD = 2000  # bytes, of a frame's Python objects
 
@@ -72,7 +74,7 @@ class Timeline:
             self._weight += len(last.snapshot)
         few = len(self.channels) <= MOST_CHANNELS
         try:
-            result = self._runner.advance(duration, None if few else [self.plotted])
+            result = self._runner.advance(duration, None if few else self._still_plotted())
         except (SimulationError, ModelError) as error:
             self.failure = error
             return
@@ -86,6 +88,13 @@ class Timeline:
         self._weight += self.frames[-1].weight
         self._unsaved += 1
         self._forget()
+
+    def _still_plotted(self) -> list[str]:
+        """A callback may have removed its owner."""
+        try:
+            return list(select(self._world, self.plotted))
+        except UnknownName:
+            return []
 
     def _forget(self) -> None:
         """The first frame that is kept has a snapshot."""
