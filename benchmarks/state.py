@@ -85,7 +85,9 @@ def _chain_times(count: int, options: Options) -> dict[str, float]:
     found = {"bytes": float(len(data))}
     for name, call in calls.items():
         data = world.snapshot()
-        (least,) = best([partial(seconds, call, times)], options._replace(repeats=options.repeats or 2))
+        (least,) = best(
+            [partial(seconds, call, times)], options._replace(repeats=options.repeats or 2)
+        )
         found[name] = 1e6 * least / times
     return {name: value / (LINKS * count) for name, value in found.items()}
 
@@ -95,10 +97,14 @@ def state(options: Options) -> Table:
         f"Gymnasium's humanoid falls for {STEPS} steps of {STEP} s, to the floor or without shapes: "
         "microseconds a call. Then chains of ball joints: bytes and microseconds for each body."
     )
-    table = Table(caption, ["", "with contacts", "without", *(f"{LINKS * n:,} bodies" for n in CHAINS)])
+    table = Table(
+        caption, ["", "with contacts", "without", *(f"{LINKS * n:,} bodies" for n in CHAINS)]
+    )
     humanoids = [_humanoid_times(_humanoid(geometry=shapes), options) for shapes in (True, False)]
     for name in humanoids[0]:
-        table.add(f"humanoid: {name}", *(1e6 * times[name] for times in humanoids), *[None] * len(CHAINS))
+        table.add(
+            f"humanoid: {name}", *(1e6 * times[name] for times in humanoids), *[None] * len(CHAINS)
+        )
     for label, times in zip(("with", "without"), humanoids, strict=True):
         table.at_most(f"restore, {label} contacts", times["restore"] / times["step"], 10, "steps")
     chains = [_chain_times(count, options) for count in CHAINS]

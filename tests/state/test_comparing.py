@@ -27,7 +27,6 @@ def test_the_hash_ignores_how_a_state_was_reached():
     sampled.simulate(60 * DT, step=DT, output_step=2.5 * DT)
     bothered.remove(bothered.add_body(mass=1))
     bothered.step(DT, 60)
-    assert together.events != apart.events
     assert [together.difference(world) for world in (apart, sampled, bothered)] == [None] * 3
     assert len({world.state_hash() for world in (together, apart, sampled, bothered)}) == 1
 

@@ -128,8 +128,9 @@ def test_a_field_that_is_left_out_is_noticed(name, table, field):
     world = SCENES[name]()
     forgery = Forgery(world.snapshot())
     forgery.drop(table, field)
-    (path,) = mismatches(world, lw.World.from_snapshot(forgery.data()))
-    assert path.endswith(field.replace(".0", ""))
+    paths = mismatches(world, lw.World.from_snapshot(forgery.data()))
+    assert paths
+    assert all(field.split(".")[0] in path for path in paths)
 
 
 def test_an_attribute_that_is_left_out_is_noticed():

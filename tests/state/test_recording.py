@@ -15,7 +15,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::linkwork.LinkworkWarning")
 def play(world):
     """Gives the hash after each step."""
     hashes, start = [], world.snapshot()
-    body = next(body for body in world.bodies.values() if body.kind == "dynamic")
+    *_, body = (body for body in world.bodies.values() if body.kind == "dynamic")
     edits = {
         2: lambda: body.apply_impulse((0.1, 0, 0)),
         4: lambda: world.add_body("late", mass=1),
@@ -23,7 +23,9 @@ def play(world):
         8: lambda: world.restore(start),
         9: world.assemble,
     }
-    world.during(world.time + 10 * DT, np.inf, lambda t: body.apply_force((0, t, 0)))
+    world.during(
+        0, np.inf, lambda t: body.alive and len(hashes) > 10 and body.apply_force((0, t, 0))
+    )
     for step in range(14):
         edits.get(step, list)()
         world.step(DT * (1 + step % 2))
@@ -51,7 +53,10 @@ def test_simulate_is_recorded_and_not_changed(solver):
         each.step(DT)
     with world.record() as recording:
         result = world.simulate(0.1, output_step=0.0123)
-    assert result["body1.R_z"].tolist() == plain.simulate(0.1, output_step=0.0123)["body1.R_z"].tolist()
+    assert (
+        result["body1.R_z"].tolist()
+        == plain.simulate(0.1, output_step=0.0123)["body1.R_z"].tolist()
+    )
     assert pickle.loads(pickle.dumps(recording)).replay() is None
     *_, last = recording.play()
     assert last.difference(plain) is None

@@ -34,7 +34,9 @@ class Forgery:
         self.described, self.tables = self.manifest["tables"], {}
         at = 8 * len(self.described)
         for (name, fields), count in zip(
-            self.described.items(), struct.unpack_from(f"<{len(self.described)}Q", words), strict=True
+            self.described.items(),
+            struct.unpack_from(f"<{len(self.described)}Q", words),
+            strict=True,
         ):
             dtype = np.dtype([(field, TYPES[kind], (width,)) for field, kind, width in fields])
             rows = np.frombuffer(words, dtype, count, at)

@@ -159,7 +159,9 @@ def readings(world):
     found += [part for contact in world.contacts for part in contact[1:]]
     for arm in world.articulations.values():
         found += [arm.q, arm.qd, arm.targets, arm.effort, arm.controls]
-    found += [thing.value for things in (world.measures, world.outputs) for thing in things.values()]
+    found += [
+        thing.value for things in (world.measures, world.outputs) for thing in things.values()
+    ]
     return np.concatenate([np.ravel(np.asarray(part, float)) for part in found]).tobytes()
 
 

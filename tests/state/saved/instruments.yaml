@@ -16,8 +16,8 @@ bodies:
 joints:
   rail: {type: prismatic, body1: cart, location: [0, 5, 0], axis: [1, 0, 0]}
   pivot: {type: revolute, body1: pole, body2: cart, location: [0, 5, 0], axis: [0, 1, 0]}
-  hip: {type: revolute, body1: upper, location: [6, 5, 0], axis: [0, 1, 0]}
-  knee: {type: revolute, body1: lower, body2: upper, location: [7, 5, 0], axis: [0, 1, 0]}
+  hip: {type: revolute, body1: upper, location: [6, 5, 0], axis: [0, 1, 0], reduced: true}
+  knee: {type: revolute, body1: lower, body2: upper, location: [7, 5, 0], axis: [0, 1, 0], reduced: true}
 articulations:
   leg: {joints: [hip, knee]}
 actuators:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, get_args
 import numpy as np
 
 from linkwork.kernels.algebra.rotations import Quat
+from linkwork.kernels.algebra.vectors import Vec3
 from linkwork.kernels.jit.layout import WORD, Form, Rows, allocate, fields, form, layout, offset
 from linkwork.kernels.records.transfer import Kind, Role, Spot
 
@@ -48,7 +49,7 @@ def _flatten(hint: Any, whole: Column, rules: Rules) -> Iterator[Column]:
     shape = form(hint)
     if shape is Form.SCALAR:
         yield whole._replace(kind=_SCALARS[hint])
-    elif shape is Form.VECTOR:
+    elif hint in (Vec3, Quat):
         kind = Kind.TURN if hint is Quat and whole.rule.unit else Kind.REAL
         yield whole._replace(kind=kind, width=len(fields(hint)))
     elif shape is Form.INLINE:
@@ -59,12 +60,13 @@ def _flatten(hint: Any, whole: Column, rules: Rules) -> Iterator[Column]:
                 name=f"{whole.name}.{i}", place=whole.place + i * layout(item).size
             )
             yield from _flatten(item, one._replace(ordinal=i) if one.tally >= 0 else one, rules)
-    elif shape in (Form.VALUE, Form.RECORD):
-        for name, inner in fields(hint).items():
+    elif shape in (Form.VECTOR, Form.VALUE, Form.RECORD):
+        for i, (name, inner) in enumerate(fields(hint).items()):
+            place = whole.place + (i * WORD if shape is Form.VECTOR else offset(hint, name))
             path = f"{whole.name}.{name}".lstrip(".")
             general = ".".join(key for key in path.split(".") if not key.isdigit())
             if rule := rules.get(general, whole.rule):
-                one = whole._replace(name=path, place=whole.place + offset(hint, name), rule=rule)
+                one = whole._replace(name=path, place=place, rule=rule)
                 if general in rules and rule.tally:
                     one = one._replace(tally=whole.place + offset(hint, rule.tally))
                 yield from _flatten(inner, one, rules)

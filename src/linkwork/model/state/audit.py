@@ -113,7 +113,3 @@ def check_connection(connection: Connection, record: Any) -> None:
             fits &= record.radial == (Radial.LENGTH if length else Radial.NONE)
     if not fits:
         raise ModelError(f"row {connection._row} of its joints does not fit {connection._name!r}")
-
-
-def check_manifolds(engine: Engine) -> None:
-    """They may name shapes that are gone, and the ages tell."""

@@ -120,7 +120,6 @@ class Reader:
         for key in self._manifest:
             raise LaterFormat(f"a part {key[:40]!r}")
         tables.Tables(world).fill(self._contents.tables)
-        audit.check_manifolds(world._engine)
 
     def _size_pools(self, pools: dict[str, Any]) -> None:
         for name in pools.keys() - {*restoring.POOLS}:
