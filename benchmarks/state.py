@@ -94,7 +94,7 @@ def _chain_times(count: int, options: Options) -> dict[str, float]:
 
 def state(options: Options) -> Table:
     caption = (
-        f"Gymnasium's humanoid falls for {STEPS} steps of {STEP} s, to the floor or without shapes: "
+        f"Gymnasium's humanoid falls for {STEPS} steps of {STEP} s, with shapes or without: "
         "microseconds a call. Then chains of ball joints: bytes and microseconds for each body."
     )
     table = Table(

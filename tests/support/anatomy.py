@@ -17,8 +17,8 @@ from linkwork.model.bodies.body import Body
 # Attributes that are worked out again when they are needed, or that are no part of a snapshot.
 CACHES = {
     "World": "_keeper _stepper _events",
-    "Engine": """_lock _memory _machine world _islands _planned _prepared _address _stages _held _step
-        edition _checked _searches check_trees _split _collision _cores _manifolds _workspace
+    "Engine": """_lock _memory _machine world _islands _planned _prepared _address _stages _held
+        _step edition _checked _searches check_trees _split _collision _cores _manifolds _workspace
         _detectors _probe _contacts _movers _words _touches""",
     "Pool": "_lock _slot _owner _blank array records",
     "Marcher": "_memory _march _address _held",

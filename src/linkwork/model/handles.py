@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar
-from weakref import WeakValueDictionary
+from weakref import ref
 
 from linkwork.errors import ModelError
 from linkwork.model import checks
@@ -102,7 +103,7 @@ class Registry(Mapping[str, H]):
         self._things: dict[str, H] = {}
         self._issued = self._entered = 0
         # Handles that someone still holds, which a snapshot may bring back.
-        self._departed: WeakValueDictionary[tuple[int, str], H] = WeakValueDictionary()
+        self._departed: dict[tuple[int, str], ref[H]] = {}
 
     def _check_free(self, name: str) -> None:
         if name in self._things:
@@ -118,7 +119,13 @@ class Registry(Mapping[str, H]):
 
     def _leave(self, thing: H) -> None:
         del self._things[thing._name]
-        self._departed[thing._serial, thing._name] = thing
+        key = thing._serial, thing._name
+        self._departed[key] = ref(thing, partial(self._forget, key))
+
+    def _forget(self, key: tuple[int, str], _: object) -> None:
+        self._departed.pop(key, None)
+        if not self._departed:
+            self._departed.clear()  # which frees the room that it grew to
 
     def __getitem__(self, name: str) -> H:
         try:

@@ -109,10 +109,10 @@ class Succession(Heritage):
     def handle(self, kind: Kind, name: str, serial: int, entered: int) -> Handle:
         """The one that stood for this thing, or else one by its name that is not younger."""
         registry = self._registries[kind.registry]
-        namesake = registry._things.get(name)
+        namesake, departed = registry._things.get(name), registry._departed.get((serial, name))
         for old in (
             self._serials[kind.registry].get(serial),
-            registry._departed.get((serial, name)),
+            departed and departed(),
             namesake if namesake and namesake._serial <= entered else None,
         ):
             if old is None or id(old) in self._former or kind_of(type(old)) is not kind:
