@@ -112,7 +112,7 @@ class Succession(Heritage):
         namesake, departed = registry._things.get(name), registry._departed.get((serial, name))
         for old in (
             self._serials[kind.registry].get(serial),
-            departed and departed(),
+            departed() if departed else None,
             namesake if namesake and namesake._serial <= entered else None,
         ):
             if old is None or id(old) in self._former or kind_of(type(old)) is not kind:
