@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import trimesh
 from scipy.spatial.transform import Rotation
+from support.workshop import workshop
 
 import linkwork as lw
 from linkwork.view import notebook
@@ -15,7 +16,6 @@ from linkwork.view.drawing.parts import Layer
 from linkwork.view.drawing.picture import Artist
 from linkwork.view.runner import Runner
 from linkwork.view.survey import Survey
-from support.workshop import workshop
 
 
 def drawn(moment, layer, solid=None, artist=None):
@@ -53,9 +53,7 @@ def test_a_shape_is_drawn_at_its_size_and_pose(make, half):
     shape = make(pose=lw.Pose((0, 1, 0)), collide=False)
     world.add_body(position=(5, 0, 0), orientation=quarter, shapes=[shape])
     reach = np.array(half)[[0, 2, 1]]
-    assert box(drawn(now(world), Layer.BODIES)) == pytest.approx(
-        np.array([-reach, reach]) + (5, 0, 1)
-    )
+    assert box(drawn(now(world), Layer.BODIES)) == pytest.approx(np.add([-reach, reach], (5, 0, 1)))
 
 
 def test_a_mesh_keeps_its_colour_and_one_that_is_unreadable_is_named(tmp_path):

@@ -7,9 +7,9 @@ import subprocess
 import sys
 
 import pytest
+from support.browser import coloured, errors, start, wait_for
 
 import linkwork as lw
-from support.browser import coloured, errors, start, wait_for
 
 NAME = '</title></script><img src=x onerror="window.ran=1">{1+1}'
 MODEL = {
@@ -110,7 +110,8 @@ def test_the_viewer_plays_and_obeys_its_controls(browser, model):
     def enter(index, value):
         browser.execute_script(
             """const box = document.querySelectorAll('.mantine-NumberInput-input')[arguments[0]];
-            Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, 'value').set.call(box, arguments[1]);
+            Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, 'value')
+                .set.call(box, arguments[1]);
             box.dispatchEvent(new Event('input', {bubbles: true}));""",
             index,
             value,

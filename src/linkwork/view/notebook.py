@@ -56,7 +56,11 @@ def moments(result: Result) -> list[Moment]:
     if np.isnan(placed[:, moving]).all():
         return []
     reactions, states = np.zeros((len(rows), len(ties), 6)), np.tile(now.states, (len(rows), 1))
-    breaks = {event.joint.name: event.time for event in result.events if event.kind == "break"}
+    breaks = {
+        event.joint.name: event.time
+        for event in result.events
+        if event.kind == "break" and event.joint
+    }
     for index, tie in enumerate(ties):
         reactions[:, index] = np.nan_to_num(read(tie.name, _REACTION))
         if tie.name in breaks:
