@@ -77,3 +77,19 @@ def test_a_heap_of_all_shapes_settles_in_a_bowl_at_any_scale_and_place(scale, or
     assert heights.min() > 0 and heights.max() < 2
     assert depth < 5e-3
     assert np.sqrt(2 * world.kinetic_energy / mass) < 0.1 * scale
+
+
+@pytest.mark.parametrize("heading", [0.0, 0.4, 0.785])
+@pytest.mark.parametrize("on_slope", [False, True])
+def test_a_can_tips_at_the_same_load_in_every_direction(heading, on_slope):
+    """Where the line of the load leaves its cap: sideways force / weight = radius / height."""
+    for ratio in (0.49, 0.51):
+        sideways = 9.81 * ratio * np.array((np.cos(heading), np.sin(heading), 0))
+        world = lw.World(gravity=sideways * on_slope - (0, 0, 9.81))
+        world.ground.add_shape(lw.Plane(friction=2))
+        can = world.add_body(position=(0, 0, 0.2), shapes=[lw.Cylinder(0.1, 0.4, friction=2)])
+        for step in range(180):
+            can.apply_force(sideways * can.mass * min(1, step / 30) * (not on_slope))
+            world.step(DT)
+        moved = np.linalg.norm(can.position - (0, 0, 0.2))
+        assert moved < 1e-4 if ratio < 0.5 else moved > 0.2

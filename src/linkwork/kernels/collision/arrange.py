@@ -14,6 +14,7 @@ INNER = 0.9  # of the girth: the radius of a ball that touches nothing before it
 class Entrant(NamedTuple):
     collider: Collider
     placed: Placed
+    bearing: Vec3
     as_ball: bool  # a ball inside it takes its place
 
 
@@ -26,6 +27,7 @@ def _kind(entrant: Entrant) -> int:
 def _fill(solid: Solid, entrant: Entrant, origin: Vec3) -> None:
     collider, placed = entrant.collider, entrant.placed
     solid.collider, solid.kind = collider, _kind(entrant)
+    solid.bearing = entrant.bearing
     solid.half = ZERO if entrant.as_ball else collider.half
     solid.radius = INNER * collider.girth if entrant.as_ball else collider.radius
     solid.position, solid.axes, solid.travel = placed.position - origin, placed.axes, placed.travel

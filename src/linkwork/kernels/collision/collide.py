@@ -3,9 +3,10 @@
 import math
 
 from linkwork.kernels.algebra.rotations import conjugate, rotate
-from linkwork.kernels.algebra.vectors import norm
+from linkwork.kernels.algebra.vectors import ZERO, norm
 from linkwork.kernels.collision.arrange import Entrant, arrange
 from linkwork.kernels.collision.bounds import overlapping
+from linkwork.kernels.collision.caps import bearing_of, may_tip
 from linkwork.kernels.collision.filters import friction_of
 from linkwork.kernels.collision.manifolds import (
     carry_over,
@@ -74,6 +75,8 @@ def _keep(collision: Collision, pair: Pair, olds: Table[Manifold], start: int) -
     lever_b = math.inf if b.kind == ShapeKind.PLANE else b.lever
     if awake and not drift(old, relative, lever_a, lever_b) < still:
         return False
+    if awake and (may_tip(collision, pair.first, olds) or may_tip(collision, pair.second, olds)):
+        return False
     for index in range(len(olds)):
         manifold = _append(collision, pair, a, b)
         carry_over(manifold, olds[index], pose, relative)
@@ -90,11 +93,21 @@ def _is_bullet(collision: Collision, row: int) -> bool:
     return far and body.kind == BodyKind.DYNAMIC and collider.kind != ShapeKind.SPHERE
 
 
+@inline
+def _entrant(collision: Collision, row: int, olds: Table[Manifold], guarding: bool) -> Entrant:
+    collider = collision.world.colliders[row]
+    bearing = bearing_of(collision, row, olds) if collider.kind == ShapeKind.CYLINDER else ZERO
+    return Entrant(
+        collider, collision.placed[row], bearing, guarding and _is_bullet(collision, row)
+    )
+
+
 @kernel
-def _meet(collision: Collision, pair: Pair, ball_a: bool, ball_b: bool) -> None:
-    world, meeting, placed = collision.world, collision.meeting, collision.placed
-    a, b = world.colliders[pair.first], world.colliders[pair.second]
-    first, second = Entrant(a, placed[pair.first], ball_a), Entrant(b, placed[pair.second], ball_b)
+def _meet(collision: Collision, pair: Pair, olds: Table[Manifold], guarding: bool) -> None:
+    world, meeting = collision.world, collision.meeting
+    first = _entrant(collision, pair.first, olds, guarding)
+    second = _entrant(collision, pair.second, olds, guarding)
+    a, b = first.collider, second.collider
     swapped = arrange(meeting, first, second)
     meeting.stray = _stray(collision, pair, a, b) + SKIN * meeting.girth
     run(collision.meet, meeting)
@@ -112,13 +125,12 @@ def _meet(collision: Collision, pair: Pair, ball_a: bool, ball_b: bool) -> None:
 @kernel
 def _find(collision: Collision, pair: Pair, olds: Table[Manifold], start: int) -> None:
     before = collision.found_count
-    _meet(collision, pair, False, False)
+    _meet(collision, pair, olds, False)
     if collision.found_count == before:
         return
     # A bullet that is set spinning turns its points away, but no turn moves a ball inside it.
-    fast_a, fast_b = _is_bullet(collision, pair.first), _is_bullet(collision, pair.second)
-    if fast_a or fast_b:
-        _meet(collision, pair, fast_a, fast_b)
+    if _is_bullet(collision, pair.first) or _is_bullet(collision, pair.second):
+        _meet(collision, pair, olds, True)
     found = part(collision.found, before, collision.found_count)
     for index in range(len(olds)):
         chosen = heir(found, olds[index])

@@ -54,8 +54,8 @@ def _overlap(request: Probe) -> None:
         row = branches[index].item
         collider = collision.world.colliders[row]
         if min(collider.kind, shape.kind) < ShapeKind.PLANE and _is_wanted(request, collider):
-            other = Entrant(collider, collision.placed[row], False)
-            arrange(meeting, Entrant(shape, own, False), other)
+            other = Entrant(collider, collision.placed[row], ZERO, False)
+            arrange(meeting, Entrant(shape, own, ZERO, False), other)
             meeting.stray = 0.0
             run(collision.meet, meeting)
             if meeting.patch_count > 0:

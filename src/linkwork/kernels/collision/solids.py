@@ -9,7 +9,8 @@ from linkwork.kernels.records.shape import Collider, Facet, ShapeKind
 
 TINY = 1e-150
 DIAGONAL = math.sqrt(0.5)
-UPRIGHT = 1e-6  # a cylinder that leans less than this keeps its points where they are on its rim
+UPRIGHT = 1e-6  # a cylinder that leans less than this is level
+OFF_CENTRE = 0.5  # of its radius: any square in its cap supports a load that is closer to its axis
 CAP_CORNERS = 8
 FEW_VERTICES = 24
 EDGE_FIRST = 100.0  # how much more a level edge counts than a level face, in choosing a face
@@ -106,9 +107,13 @@ def _box_outline(solid: Solid, d: Vec3, outline: Outline) -> None:
 
 @inline
 def _cylinder_outline(solid: Solid, d: Vec3, outline: Outline) -> None:
-    """A line of its side, or a polygon in its cap that has a corner at the lowest point."""
+    """A line of its side, or a polygon in its cap. That has a corner at the lowest point, or on a
+    level cap, where it would tip."""
     lean = Vec3(d.x, d.y, 0.0)
-    out = (unit(lean) if norm(lean) > UPRIGHT else X) @ solid.axes * solid.half.x
+    if norm(lean) <= UPRIGHT:
+        lean = (solid.axes @ solid.bearing) * Vec3(1.0, 1.0, 0.0)
+        lean = lean if norm(lean) > OFF_CENTRE * solid.half.x else X
+    out = unit(lean) @ solid.axes * solid.half.x
     outline.normal = solid.axes.z * math.copysign(1.0, d.z)
     end = outline.normal * solid.half.z
     if abs(d.z) < DIAGONAL:

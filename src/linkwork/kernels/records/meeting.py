@@ -25,6 +25,7 @@ class Solid:
     half: Vec3
     radius: float
     travel: Vec3  # it may get anywhere along this within the step
+    bearing: Vec3  # from its centre to where it is likely to bear its load, or zero
     corners: Annotated[Table[Vec3], Inline(3)]  # of a triangle, already placed
 
 
