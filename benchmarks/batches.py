@@ -43,24 +43,29 @@ def _rollout(model: Any, data: Any, inputs: Any, held: int) -> Callable[[], floa
     mujoco.mj_getState(model, data, start, kind)
     controls = np.ascontiguousarray(np.repeat(inputs, held, axis=0).swapaxes(0, 1))
     states = np.zeros((*controls.shape[:2], len(start)))
-    roll = partial(rollout.rollout, model, data, np.tile(start, (WORLDS, 1)), controls, state=states)
+    roll = partial(
+        rollout.rollout, model, data, np.tile(start, (WORLDS, 1)), controls, state=states
+    )
     return partial(_wall, lambda: None, roll)
 
 
 def _compare(
     caption: str, world: lw.World, play: Any, peer: Any, target: float, options: Options
 ) -> Table:
-    table = Table(caption, ["engine", "microseconds a world-step"])
+    table = Table(caption, ["engine", "microseconds a world-step", "substeps in the last"])
     batches = [lw.Batch(world, WORLDS, threads=threads) for threads in (1, 2)]
+    world.solver = lw.Realtime(substeps=1)
+    batches.append(lw.Batch(world, WORLDS, threads=1))
     trials = [partial(_wall, batch.reset, partial(play, batch)) for batch in batches]
     times = [1e6 * time / (WORLDS * STEPS) for time in best(trials + [peer] * bool(peer), options)]
     assert all(batch.on_lanes and not batch.failed.any() for batch in batches)
-    labels = ("Linkwork, one thread", "Linkwork, two threads", "mujoco.rollout, implicitfast")
-    for label, micros in zip(labels, times, strict=False):
-        table.add(label, micros)
+    labels = ("one thread", "two threads", "one thread, substeps=1")
+    for label, micros, batch in zip(labels, times, batches, strict=False):
+        table.add(f"Linkwork, {label}", micros, batch.substeps.mean())
     table.at_least("speed on two threads, against one", times[0] / times[1], 1.7, "x")
     if peer:
-        table.at_least("speed, against mujoco.rollout", times[2] / times[0], target, "x")
+        table.add("mujoco.rollout, implicitfast", times[-1], 1)
+        table.at_least("speed, against mujoco.rollout", times[-1] / times[0], target, "x")
     return table
 
 

@@ -46,18 +46,17 @@ def test_a_state_is_given_for_the_chosen_worlds_for_every_world_or_once(batch):
 
 
 @pytest.mark.parametrize("name", ["qd", "effort"])
-@pytest.mark.parametrize("size", [1e12, 1e200])
+@pytest.mark.parametrize("size", [1e20, 1e200])
 def test_a_failure_stays_in_its_world(batch, name, size):
     calm = play(batch, [{}] * 20, DT)
     batch.reset()
     batch.step(DT, 10)
     values = np.array(getattr(batch, name))
-    values[2] = size * (1e12 if name == "effort" else 1.0)
+    values[2] = size
     batch.set(qd=values, where=[2]) if name == "qd" else setattr(batch, name, values)
     q, others = batch.q[2], [0, 1, 3, 4]
     batch.step(DT, 10)
-    if batch.failed[2]:
-        assert (batch.q[2], batch.time[2]) == (near(q, 1e-12), near(10 * DT, 1e-12))
+    assert (batch.q[2], batch.time[2]) == (near(q, 1e-12), near(10 * DT, 1e-12))
     assert batch.failed.tolist() == [False, False, True, False, False]
     assert state(batch)[others].tobytes() == calm[others].tobytes()
     assert np.isfinite(batch.q).all()

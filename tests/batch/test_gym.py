@@ -55,10 +55,15 @@ def test_a_seed_decides_the_start_and_the_parameters():
         link.mass = np.where(mask, random.uniform(1, 2, len(batch)), link.mass)
 
     envs = lw.gym.VectorEnv(fleets.gripper(), 4, noise=0.01, on_reset=on_reset)
-    starts = [(envs.reset(seed=seed)[0].tolist(), *envs.batch.bodies["link1"].mass) for seed in (1, 2, 1)]
+    starts = [
+        (envs.reset(seed=seed)[0].tolist(), *envs.batch.bodies["link1"].mass) for seed in (1, 2, 1)
+    ]
     assert starts[0] == starts[2] != starts[1]
     observations, _ = envs.reset(options={"reset_mask": np.arange(4) == 0})
-    assert observations[1:].tolist() == starts[0][0][1:] and observations[0].tolist() != starts[0][0][0]
+    assert (
+        observations[1:].tolist() == starts[0][0][1:]
+        and observations[0].tolist() != starts[0][0][0]
+    )
 
 
 def test_a_world_that_fails_terminates_and_starts_again():

@@ -37,7 +37,7 @@ def test_a_lane_matches_the_world_alone(model, before):
     inputs = random_inputs(batch, 100)
     together = play(batch, inputs, dt)
     assert batch.on_lanes and not batch.failed.any()
-    assert batch.time == near(world.time + 100 * dt, 1e-12)
+    assert batch.time == near([world.time + 100 * dt] * COUNT, 1e-12)
     for row in (0, 5, COUNT - 1):
         assert together[row] == near(play_alone(world.fork(), inputs, dt, row), 1e-9)
 
@@ -48,7 +48,9 @@ def test_the_bits_do_not_depend_on_neighbours_place_or_threads(model):
     first = lw.Batch(world, 40, threads=1)
     inputs = random_inputs(first, 300)
     plain = play(first, inputs, dt)
-    assert play(lw.Batch(world, 40, threads=3), inputs, dt, order).tobytes() == plain[order].tobytes()
+    assert (
+        play(lw.Batch(world, 40, threads=3), inputs, dt, order).tobytes() == plain[order].tobytes()
+    )
     assert play(lw.Batch(world, 1), inputs, dt, [17]).tobytes() == plain[17].tobytes()
 
 
@@ -67,7 +69,10 @@ def test_a_world_that_is_taken_out_goes_on_as_its_lane_does(model):
     inputs = random_inputs(batch, 250)
     play(batch, inputs[:205], dt)
     world = batch.world(-2)
-    assert (world.time, state(arm_of(world)).tolist()) == (batch.time[-2], state(batch)[-2].tolist())
+    assert (world.time, state(arm_of(world)).tolist()) == (
+        batch.time[-2],
+        state(batch)[-2].tolist(),
+    )
     for name in ("effort", "targets", "controls"):
         assert getattr(arm_of(world), name) == near(getattr(batch, name)[-2], 1e-12)
     later = [{}] * 5 + inputs[210:]

@@ -8,7 +8,7 @@ import pytest
 from support import fleets
 from support.fleets import arm_of, play_alone, random_inputs
 from support.measures import near
-from support.rig import ORIGIN, G, Rig, X, Y, Z, turn
+from support.rig import ORIGIN, G, Rig, Y, Z, turn
 
 import linkwork as lw
 
@@ -37,7 +37,8 @@ def test_both_codes_give_the_same_motion_impulses_and_events(build, seed):
 def test_both_codes_let_a_robot_drop_and_stand_alike():
     lean, general = twins(fleets.standing)
     for world in (lean, general):
-        arm_of(world).links[0].position += (0, 0, 0.05)
+        trunk = arm_of(world).links[0]
+        trunk.position = trunk.position + Z * 0.05
         world.step(0.002, 400)
     assert arm_of(lean).q == near(arm_of(general).q, 1e-4)
     kinds = [[event.kind for event in world.events] for world in (lean, general)]
@@ -97,11 +98,11 @@ def test_a_floating_tree_keeps_its_momentum_when_its_limbs_collide():
     hub, rod = rig.block(), lw.Capsule(0.05, 0.6, pose=lw.Pose(ORIGIN, turn(Y, np.pi / 2)))
     for side in (1, -1):
         limb = rig.world.add_body(position=(0.4, 0.2 * side, 0), mass=1.5 + side, shapes=[rod])
-        hinge = rig.join(lw.Revolute, hub, limb, at=Y * 0.2 * side + 0 * X, axis=Z)
+        hinge = rig.join(lw.Revolute, hub, limb, at=Y * 0.2 * side, axis=Z)
         hinge.velocity = -2.0 * side
     hinge.articulation.self_collision = True
     assert lw.Batch(rig.world, 1).on_lanes
     start, energy = rig.momentum(), rig.world.energy
     _, reads = rig.trace(0.5, lambda: [len(rig.events("contact_begin")), *rig.momentum()])
-    assert reads[:, 0].any() and reads[:, 1:] - start == near(0.0, 1e-9)
+    assert reads[:, 0].any() and abs(reads[:, 1:] - start).max() < 1e-9
     assert rig.world.energy < energy

@@ -37,7 +37,10 @@ class Env(gymnasium.Env[Array, Rows]):
         _refuse_rendering("Env", render_mode)
         self._episodes = episodes = Episodes("Env", model, 1, 1, task)
         self.batch, self.dt = episodes.batch, episodes.dt
-        self.action_space, self.observation_space = episodes.action_space, episodes.observation_space
+        self.action_space, self.observation_space = (
+            episodes.action_space,
+            episodes.observation_space,
+        )
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
         """Start an episode."""
@@ -84,7 +87,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Array, Rows, Rows]):
         if options and "reset_mask" in options:
             worlds = arrays.worlds("VectorEnv", "reset_mask", options["reset_mask"], self.num_envs)
             mask = np.isin(np.arange(self.num_envs), worlds)
-        super().reset(seed=None if seed is None else checks.whole("VectorEnv", "seed", seed, 0, 2**128))
+        super().reset(
+            seed=None if seed is None else checks.whole("VectorEnv", "seed", seed, 0, 2**128)
+        )
         self._episodes.reset(mask, self.np_random)
         self._over &= ~mask
         return self._episodes.observe(), {}

@@ -50,7 +50,9 @@ class Episodes:
         world = model if isinstance(model, World) else formats.load(model)
         step, most = task.get("step"), task.get("max_steps")
         self._who, self._task = who, task
-        self._step = checks.positive(who, "step", world._settings.step or STEP if step is None else step)
+        self._step = checks.positive(
+            who, "step", world._settings.step or STEP if step is None else step
+        )
         self._skip = checks.whole(who, "frame_skip", task.get("frame_skip", 1))
         self._noise = checks.non_negative(who, "noise", task.get("noise", 0.0))
         self._most = math.inf if most is None else checks.whole(who, "max_steps", most)

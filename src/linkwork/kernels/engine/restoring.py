@@ -82,6 +82,8 @@ def forget(engine: Engine) -> None:
         machine.meshed = False
         if not (engine._ready and engine._try_plan() and machine.meshed == meshed):
             engine.relink_world()
+        elif engine._soloists:
+            engine._soloists.plan()
 
 
 def reset_warm_start(engine: Engine) -> None:

@@ -28,7 +28,7 @@ class Pace(NamedTuple):
     peak: float  # the largest rate that was needed lately
     held: float  # how long `peak` has been watched, in units of the hold time
     tension: float  # a measure of the joints' loads when the frequency was last estimated
-    unprobed: int  # counts substeps, to space those estimates
+    unprobed: int  # counts substeps, to space those estimates; negative while none is due
     strained: int  # substeps in which a loop was dead straight, less those in which it was not
     soft: bool  # the island's joints cannot close, and give way
 

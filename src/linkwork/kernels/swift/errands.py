@@ -97,7 +97,7 @@ def _take_back(loan: Loan, index: int, own: bool) -> None:
     for k in range(len(qd)):
         dof, kept = tree.dofs[k], share(packs, packs.kept, index)[k]
         qd[k], kept.memory = select(own, dof.qd, qd[k]), select(own, dof.memory, kept.memory)
-        kept.mobility = select(own, dof.kept_mobility, kept.mobility)
+        kept.mobility = select(own, dof.known_mobility, kept.mobility)
         kept.floor = select(own, dof.floor, kept.floor)
     hefts = share(packs, packs.hefts, index)
     for k in range(len(hefts)):

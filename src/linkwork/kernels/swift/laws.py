@@ -45,8 +45,8 @@ def set_gains(swift: Swift) -> None:
                 servo = _gains(axis.servo, inertia)
             stiffness, damping = _gains(axis.spring, inertia)
             rule.servo, rule.spring = servo, Gains(stiffness, damping + axis.damping)
-            rule.square = (stiffness + servo.stiffness) * dofs[k].kept_mobility
-            rule.damping_rate = (damping + axis.damping + servo.damping) * dofs[k].kept_mobility
+            rule.square = (stiffness + servo.stiffness) * dofs[k].known_mobility
+            rule.damping_rate = (damping + axis.damping + servo.damping) * dofs[k].known_mobility
             square, decay = max(square, rule.square), max(decay, rule.damping_rate)
     swift.wish = min(STIFF_RATE, max(math.sqrt(square), decay / 2) / PHASE)
     swift.tuned = not weighed

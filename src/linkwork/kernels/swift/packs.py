@@ -41,7 +41,7 @@ def _load(swift: Lanes[Swift], packs: Packs, index: int) -> None:
     read_state(tree, tree.q, tree.qd)
     for k in range(len(kept)):
         dof = tree.dofs[k]
-        dof.memory, dof.kept_mobility, dof.floor = kept[k].memory, kept[k].mobility, kept[k].floor
+        dof.memory, dof.known_mobility, dof.floor = kept[k].memory, kept[k].mobility, kept[k].floor
         swift.rules[k].per_length = 1.0 if dof.slides else per_length
     hefts = share(packs, packs.hefts, index)
     for k in range(len(hefts)):

@@ -157,6 +157,7 @@ def take_up(solo: Solo) -> bool:
         recall(tree, world)
         for dof in tree.dofs:
             dof.memory = dof.kept
+            dof.known_inertia, dof.known_mobility = dof.kept_inertia, dof.kept_mobility
     if not swift.placed:
         unload(tree)
         for dof in tree.dofs:
@@ -275,6 +276,8 @@ def store_swiftly(solo: Solo) -> None:
                 rule.arrived, solo.machine.attention = 0.0, True
     if solo.settled:
         _tell_closed(solo)
+        for dof in tree.dofs:
+            dof.kept_inertia, dof.kept_mobility = dof.known_inertia, dof.known_mobility
     pace = Pace(tempo.rate, tempo.peak, tempo.held, tempo.tension, int(tempo.unprobed), 0, False)
     world.bodies[island.keeper].pace, tree.primed = pace, True
     solo.tick = solo.awaited = world.tick + 1

@@ -27,6 +27,11 @@ class Declared(types.Type):
         super().__init__(f"{type(self).__name__}({hint!r})")
 
     @property
+    def key(self) -> Any:
+        """Enumerations of different modules may have the same name."""
+        return self.hint
+
+    @property
     def mangling_args(self) -> tuple[str, tuple[()]]:
         return str(getattr(self.hint, "__name__", self.name)), ()
 
