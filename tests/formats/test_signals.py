@@ -1,7 +1,10 @@
 """Inputs, splines, measures, laws, drivers, sensors and outputs, as files hold them."""
 
 import json
+import random
+import re
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -105,6 +108,7 @@ def test_an_error_gives_its_line_and_cause(tmp_path, clean, broken, line, messag
     "text",
     [
         "x,y\n0.5,-1\n2,3.25\n",
+        "```csv\nx,y\n\uff10\uff0e\uff15,\uff0d1\n2,3.25\n```",
         "\ufeffRig 7, run 2\r\n\r\nx;y;note\r\n0,5;\u22121;a\r\n;;\r\n2;3,25;\r\n",
         '# made by hand\n"x", "y"\n"0,5", -1e0\n2, "3,25",\n',
         "x\ty\nm\tN\n.5\t-1\n+2\t3.25",
@@ -123,6 +127,7 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text):
         ("x,y\n1,2\n2,3,5\n", ":3: this row has 3 cells"),
         ("x,y\n1,2 N\n2,3\n", ":2: '2 N' is not a finite number"),
         ("x,y\n1,2\nsum,2\n", ":3: 'sum' is not a finite number"),
+        ("x,y\nn/a,2\n2,3\n", ":2: 'n/a' is not a finite number"),
         ("x,z\n1,2\n", "no column headed 'y'"),
         ("x,y\n", "no rows of numbers"),
     ],
@@ -163,3 +168,21 @@ def test_a_name_in_backquotes_may_be_any_text(load):
         outputs: {sum: "`a b`^2 + `007`"}
     """)
     assert world.simulate(0.002)["sum.value"] == near(np.full(3, 7), 0)
+
+
+def test_a_mistyped_model_runs_or_is_refused_and_never_crashes(tmp_path):
+    text, chance = RIG.read_text(), random.Random(6)
+    shutil.copy(MODELS / "stop.csv", tmp_path)
+    values = list(re.finditer(r"\[[^\]]*\]|(?<=: )[^,{}\n\[]+", text))
+    odd = ["0", "-1", "1e308", ".inf", "[]", "[0, 0, 0]", "{}", "~", "ground", "=1/0", "t"]
+    ran = 0
+    for value in chance.choices(values, k=150):
+        new = chance.choice(odd + [other[0] for other in chance.choices(values, k=8)])
+        (path := tmp_path / "rig.yaml").write_text(
+            text[: value.start()] + new + text[value.end() :]
+        )
+        with suppress(lw.LinkworkError):
+            world = lw.load(path)
+            world.check(world.simulate(0.002))
+            ran += 1
+    assert 5 < ran < 145

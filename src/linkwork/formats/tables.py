@@ -12,7 +12,8 @@ from linkwork.model import checks
 
 _SEPARATORS = ("\t", ";", "|", ",")  # the first that the rows have; else blanks
 _SAMPLE = 50  # lines that decide the separator, and hold any headings
-_COMMENT = re.compile(r"\s*(%|#(?![A-Z/0]+[!?]|N/[AV]))")  # but #REF! is a spreadsheet's error
+_COMMENT = re.compile(r"\s*(%|```|#(?![A-Z/0]+[!?]|N/[AV]))")  # but #REF! is a spreadsheet's error
+_PLAIN = str.maketrans("\N{MINUS SIGN}\uff0d\uff0b\uff0e", "--+.")  # and full-width signs
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 Row = tuple[int, list[str]]  # a line's number, and its cells
@@ -54,6 +55,8 @@ class Table:
             raise refusal(
                 path, None, "there are no rows of numbers. Give a table with a row a line."
             )
+        while start > after and _has_number(head[start - 1][1]):  # a first row with a bad cell
+            start -= 1
         self.headings, self.width = head[:start], _filled(head[start][1])
         self._path, self._rows = path, chain(head[start:], rows)
 
@@ -79,7 +82,7 @@ def _rows(path: Path, lines: Iterable[tuple[int, str]], separator: str | None) -
             cells = next(csv.reader([text], delimiter=separator or " ", skipinitialspace=True))
         except csv.Error as error:
             raise refusal(path, number, f"this is not a row of a table: {error}.") from None
-        yield number, [cell.strip().replace("\N{MINUS SIGN}", "-") for cell in cells]
+        yield number, [cell.strip().translate(_PLAIN) for cell in cells]
 
 
 def _filled(cells: Sequence[str]) -> int:
@@ -99,7 +102,7 @@ def _has_number(cells: Sequence[str]) -> bool:
 
 
 def _is_data(cells: Sequence[str]) -> bool:
-    """A heading has at least as many words as numbers. A row that is mistyped may look so too."""
+    """Whether it starts with a number or has several, even mistyped ones."""
     numeric = [bool(re.match(r"[-+(]?[.,]?\d", cell)) for cell in cells if cell]
     return any(numeric) and (numeric[0] or sum(numeric) >= 2)
 
@@ -139,7 +142,7 @@ def _numbers(
         for column, place in zip(found, places, strict=True):
             number = _number(cell := cells[place] or "nan" * (place in gaps))
             if number is None or not (place in gaps or math.isfinite(number)):
-                reason = "Leave out units, and marks between thousands."
+                reason = "Leave out units, and marks between thousands." if cell else "Fill it in."
                 raise refusal(path, line, f"{cell[:40]!r} is not a finite number. {reason}")
             column.append(number)
             if _GROUPED.fullmatch(cell):
