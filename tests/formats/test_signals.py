@@ -41,6 +41,16 @@ def test_a_world_that_is_saved_midway_runs_on_the_same(tmp_path):
     assert_same_run(world, twin)
 
 
+@pytest.mark.parametrize("solver", [lw.Realtime(), lw.Precise()])
+def test_a_snapshot_of_it_goes_on_bit_for_bit(solver):
+    world = lw.load(RIG)
+    world.solver, world.inputs["gain"] = solver, 0.25
+    world.step(0.01, 5)
+    twin = lw.World.from_snapshot(world.snapshot())
+    first, second = (each.simulate(0.05, step=0.01) for each in (world, twin))
+    assert all(first[name].tobytes() == second[name].tobytes() for name in first)
+
+
 def test_a_saved_file_of_version_1_loads_whole():
     """The file is never rewritten."""
     saved, fresh = lw.load(SAVED / "version_1_formulas.yaml"), lw.load(RIG)

@@ -13,6 +13,7 @@ from linkwork.kernels.clusters.strides import tell_mesh
 from linkwork.kernels.clusters.substep import substep
 from linkwork.kernels.contacts.evenness import even_out
 from linkwork.kernels.contacts.points import TOUCHING
+from linkwork.kernels.islands.motions import most_loaded_motion
 from linkwork.kernels.jit.declare import inline, kernel, run
 from linkwork.kernels.realtime.advance import (
     MOST_HALVINGS,
@@ -211,7 +212,7 @@ def _give_way(cluster: Cluster, failure: int) -> bool:
     if island.failure != Failure.NONE:
         return False
     if island.scripted != 0 and failure == Failure.NO_CONVERGENCE:
-        island.failure, island.culprit = Failure.MOTIONS_CONTRADICT, island.scripted
+        island.failure, island.culprit = Failure.MOTIONS_CONTRADICT, most_loaded_motion(island)
     elif member.soft or island.iterated or not may_give_way(island, failure):
         blame(island, failure)
     else:
