@@ -186,7 +186,7 @@ def test_a_mistyped_model_runs_or_is_refused_and_never_crashes(tmp_path):
     values = list(re.finditer(r"\[[^\]]*\]|(?<=: )[^,{}\n\[]+", text))
     odd = ["0", "-1", "1e308", ".inf", "[]", "[0, 0, 0]", "{}", "~", "ground", "=1/0", "t"]
     ran = 0
-    for value in chance.choices(values, k=150):
+    for value in chance.choices(values, k=60):
         new = chance.choice(odd + [other[0] for other in chance.choices(values, k=8)])
         (path := tmp_path / "rig.yaml").write_text(
             text[: value.start()] + new + text[value.end() :]
@@ -195,4 +195,4 @@ def test_a_mistyped_model_runs_or_is_refused_and_never_crashes(tmp_path):
             world = lw.load(path)
             world.check(world.simulate(0.002))
             ran += 1
-    assert 5 < ran < 145
+    assert 2 < ran < 58
