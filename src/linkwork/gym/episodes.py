@@ -66,7 +66,8 @@ class Episodes:
         self.observation_space = Box(-np.inf, np.inf, self.observe().shape[1:], np.float64)
 
     def _by_world(self, name: str, value: Any, kind: type, scalar: bool = True) -> Rows:
-        array, count = np.array(value, kind), len(self.batch)
+        array: Rows = np.array(value, kind)
+        count = len(self.batch)
         if array.shape[:1] != (count,) or (array.ndim == 1) != scalar:
             wanted = "one value" if scalar else "a row"
             raise ModelError(

@@ -14,7 +14,8 @@ class _Hand:
         self._go, self._done = threading.Lock(), threading.Lock()
         self._go.acquire()
         self._done.acquire()
-        self._busy, self.error = False, None
+        self._busy = False
+        self.error: BaseException | None = None
         threading.Thread(target=self._serve, name="linkwork", daemon=True).start()
 
     def _serve(self) -> None:

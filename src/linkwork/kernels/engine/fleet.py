@@ -16,7 +16,7 @@ from linkwork.kernels.jit.target import LANES
 from linkwork.kernels.records.fleet import Errand, Heft, Kept, Loan, Pack, Packs, Shift, Weight
 from linkwork.kernels.records.island import Failure
 from linkwork.kernels.records.solo import Solo
-from linkwork.kernels.records.swift import Swift
+from linkwork.kernels.records.swift import Swift, Tempo
 from linkwork.kernels.records.tree import Tree
 
 PATIENCE = 0.05  # seconds, after which Python gets its turn
@@ -49,7 +49,7 @@ class Stand:
         for name in ("size", "mass", "tolerance"):
             pack[name] = self.swift[name]
         keeper = engine.bodies.rows["pace"][field_table(self.tree, Tree, "links")["body"][1:].min()]
-        for name in pack["tempo"].dtype.names:
+        for name in fields(Tempo):
             pack["tempo"][name] = keeper[name]
         pack["time"], pack["time_error"] = engine.world.time, engine.world.time_error
         kept["memory"], kept["mobility"] = dofs["kept"], dofs["kept_mobility"]

@@ -11,13 +11,11 @@ from linkwork.kernels.jit.layout import Form, Rows, allocate, fields, form, layo
 
 def table_at(hint: Any, address: int, count: int) -> Rows:
     """A table in place. Its owner has to outlive the array."""
-    dtype = allocate(hint, 0).dtype if count else None
-    if dtype is None:
-        return allocate(hint, 0)
-    item = layout(hint).size
-    memory = (ctypes.c_char * (count * item)).from_address(address)
-    shape = allocate(hint, 0).shape[1:]
-    return np.ndarray((count, *shape), dtype, memory)
+    empty = allocate(hint, 0)
+    if not count:
+        return empty
+    memory: Any = (ctypes.c_char * (count * layout(hint).size)).from_address(address)
+    return np.ndarray((count, *empty.shape[1:]), empty.dtype, memory)
 
 
 def field_table(record: Rows, cls: type, name: str) -> Rows:

@@ -33,7 +33,8 @@ class Wires:
         lock: threading.Lock,
     ) -> None:
         """`laws` are the fields of each `Actuator`, and `taps` is by the row of an `Axis`."""
-        actuators, gears, outlets = _table(Actuator, laws), [], []
+        actuators, outlets = _table(Actuator, laws), []
+        gears: list[tuple[int, float]] = []
         for axis, own in taps.items():
             servos = [(actuators[index], gear) for index, gear in own if laws[index][0]]
             ends = [(float(law["weakest"]), float(law["strongest"]), gear) for law, gear in servos]
