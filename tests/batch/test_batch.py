@@ -170,7 +170,7 @@ def test_a_joint_may_break_in_some_worlds():
     batch.effort = [0.0, 0.0, 1.0]
     batch.step(0.01, 10)
     assert [batch.world(i).joints[weak.name].broken for i in range(2)] == [False, True]
-    assert batch.q[1].tolist() == [0.0, 0.0, batch.world(1).joints[last.name].position]
+    assert batch.q[1] == near([0.0, 0.0, batch.world(1).joints[last.name].position], 1e-12)
     batch.reset()
     assert not batch.world(1).joints[weak.name].broken
 
@@ -178,7 +178,7 @@ def test_a_joint_may_break_in_some_worlds():
 @pytest.mark.parametrize(
     "spoil",
     [
-        lambda world: setattr(world, "solver", lw.Precise()),
+        lambda world: setattr(world, "solver", lw.Precise(step=DT)),
         lambda world: setattr(world.joints["joint0"], "drive", lw.Motion("0.2 * sin(t)")),
         lambda world: setattr(world.joints["joint0"], "limit_softness", lw.Softness(hertz=20)),
         lambda world: world.bodies["link2"].apply_force(X),

@@ -130,10 +130,11 @@ def test_a_tree_that_is_cut_in_motion_lets_the_rest_fly_on(cut):
     rig.run(0.5)
     if cut == "break":
         twin = Rig(240, reduced=True)
-        twin.chain([X * i for i in range(5)])
-        twin.run(0.5 + twin.dt)
-        joints[2].break_force = 1e-3
+        strong = twin.chain([X * i for i in range(5)])[2]
+        twin.run(0.5)
+        joints[2].break_force, strong.break_force = 1e-3, 1e9
         rig.step()
+        twin.step()
         assert rig.state() == twin.state()
     loose = [joint.child for joint in joints[2:]]
     velocity = sum(body.com_velocity for body in loose) / 2
