@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from importlib.util import find_spec
 
-from benchmarks import contacts, editing, mechanisms, overhead, robots, scaling
+from benchmarks import contacts, editing, mechanisms, overhead, precise, robots, scaling
 from benchmarks.measure import Options
 from benchmarks.report import Table, setting
 
@@ -23,6 +23,8 @@ GROUPS: dict[str, Callable[[Options], Table]] = {
     "ragdolls": contacts.ragdolls,
     "walkers": contacts.walkers,
     "boxes": contacts.boxes,
+    "precise": precise.published,
+    "precise_chains": precise.chains,
     "build": editing.build,
     "edit": editing.edit,
     "churn": editing.churn,
@@ -30,7 +32,13 @@ GROUPS: dict[str, Callable[[Options], Table]] = {
     "warm_start": overhead.warm_start,
     "cold_start": overhead.cold_start,
 }
-PEERS = {"mujoco": "mujoco", "rapier3d": "rapier3d", "pin": "pinocchio", "mink": "mink"}  # modules
+PEERS = {  # and their modules
+    "mujoco": "mujoco",
+    "rapier3d": "rapier3d",
+    "pin": "pinocchio",
+    "mink": "mink",
+    "exudyn": "exudyn",
+}
 
 
 def main() -> int:

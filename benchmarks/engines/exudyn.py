@@ -60,7 +60,9 @@ def _build(system: Any, problem: dict[str, Any], setup: Setup) -> Any:
         number = system.AddObject(rigid)
         bodies[name] = number, np.array(body["position"]), turn.as_matrix()
         weighed = system.AddMarker(item.MarkerBodyMass(bodyNumber=number))
-        system.AddLoad(item.LoadMassProportional(markerNumber=weighed, loadVector=problem["gravity"]))
+        system.AddLoad(
+            item.LoadMassProportional(markerNumber=weighed, loadVector=problem["gravity"])
+        )
 
     def marker(name: str, at: Any, axes: Any = None) -> Any:
         number, centre, own = bodies[name]

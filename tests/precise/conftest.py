@@ -32,10 +32,10 @@ def hertz():
 
 
 @pytest.fixture
-def rig(build):
-    return build()
+def rig(build, hertz):
+    return build(hertz)
 
 
 @pytest.fixture
-def space(build):
-    return build(gravity=(0, 0, 0))
+def space(build, hertz):
+    return build(hertz, gravity=(0, 0, 0))

@@ -113,6 +113,7 @@ def span(rig, length, links=4):
 
 def test_joints_that_cannot_close_raise_and_change_nothing(rig):
     span(rig, 4.001)
+    assert rig.world.degrees_of_freedom == 3
     before = rig.state()
     for call in (rig.step, rig.world.assemble, rig.world.solve_statics):
         with pytest.raises(lw.SimulationError, match=r"t = 0 s.*'joint\d' cannot be closed"):

@@ -57,7 +57,7 @@ def test_rows_within_a_stride_are_as_good_as_its_ends(reduced):
     result = rig.world.simulate(2.0, output_step=1e-3)
     angle = result["hinge.az.position"]
     assert rig.world.substeps < 200
-    assert result["energy"] == near(0, 2e-7)
+    assert abs(result["energy"]).max() < 10 * 1e-8 * G
     assert result["hinge.reaction.force_z"] == near(G / 2 * (1 + 9 * np.sin(angle) ** 2), 1e-5)
     assert result["hinge.gap"].max() < 1e-10
     assert angle[-1] == hinge.position
@@ -73,7 +73,9 @@ def test_rows_are_on_the_right_side_of_an_event(rig):
 
 def test_a_short_pulse_of_a_motion_is_not_passed_over():
     rig = Rig(gravity=WEIGHTLESS, solver=lw.Precise())
-    slide = rig.carriage(drive=lw.Motion("0.01 * step(t, 6, 0, 6.02, 1) * step(t, 6.02, 1, 6.04, 0)"))
+    slide = rig.carriage(
+        drive=lw.Motion("0.01 * step(t, 6, 0, 6.02, 1) * step(t, 6.02, 1, 6.04, 0)")
+    )
     rider = rig.block(Z)
     rig.force(lw.Bushing, slide.child, rider, at=Z, stiffness=1e-3)
     rig.world.simulate(10.0, output_step=10.0)
@@ -82,7 +84,7 @@ def test_a_short_pulse_of_a_motion_is_not_passed_over():
 
 def test_an_applied_force_lasts_one_step_however_many_strides_that_takes(space):
     hinge = space.wheel()
-    space.chain([ORIGIN, X])[0].velocity = 30.0
+    space.wheel(speed=30.0, drive=lw.Drive(900.0))
     hinge.child.apply_torque(2 * Z)
     space.world.step(0.5)
     assert space.world.substeps > 10

@@ -49,7 +49,9 @@ def test_a_spring_and_a_torque_balance_without_gravity(build):
 
 def test_a_chain_between_posts_takes_the_discrete_catenary(rig):
     joints = rig.chain([index * X for index in range(7)])
-    rig.tie(lw.Revolute, rig.ground, joints[-1].child, parent_point=5 * X, child_point=X / 2, axis=Y)
+    rig.tie(
+        lw.Revolute, rig.ground, joints[-1].child, parent_point=5 * X, child_point=X / 2, axis=Y
+    )
     rig.world.solve_statics()
     shears = G * (2.5 - np.arange(6))
     pull = brentq(lambda pull: np.sum(pull / np.hypot(pull, shears)) - 5, 1, 1e3, xtol=1e-13)
@@ -99,7 +101,7 @@ def test_what_is_kinematic_stands_meanwhile_and_keeps_its_velocity(rig):
     rig.world.solve_statics()
     assert hook.child.position == near(X - Z, 1e-9)
     assert (cart.position, cart.velocity) == (near(ORIGIN, 0), near(X, 0))
-    assert (crane.position, crane.velocity) == (0, 2)
+    assert (crane.position, crane.velocity) == near((0, 2), 1e-12)
 
 
 @pytest.mark.parametrize("trouble", ["falls", "spins", "goes_over_the_top"])

@@ -46,7 +46,6 @@ class Stepper:
         self.watched = False  # a step needs more than the engine
         self.door: Door = self._fit_door
         self._calling = False
-        self._warned = False
 
     def _fit_door(self, dt: float, steps: int) -> None:
         """Writing the door takes some milliseconds, so it waits until a step is asked for."""
@@ -71,15 +70,6 @@ class Stepper:
 
     def _before_step(self, dt: float, steps: int) -> int:
         """Call what is due. Gives how many steps can be taken before anything else is."""
-        self._engine.lay_out()
-        colliding = self._world._bodies.colliding
-        if not self._warned and self._engine.marcher and self._engine._may_collide():
-            self._warned = True
-            reports.warn(
-                "Shapes do not collide in Precise, so these bodies pass through each other: "
-                f"{checks.listing(sorted(body.name for body in colliding))}. Give their shapes "
-                "collide=False to say that this is meant."
-            )
         time = self._world.time
         now = time + SLACK * dt
         self._calling = True

@@ -42,7 +42,7 @@ class Contacts(Collisions):
         return int(np.count_nonzero(loose)) > CROWD
 
     def _prepare_contacts(self) -> None:
-        """For `Realtime`, once the islands are planned."""
+        """Once the islands are planned."""
         self._prepare_collisions()
         colliding = self._collision.active
         self._contacts.active = colliding or self.world.sleep

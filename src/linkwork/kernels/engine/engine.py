@@ -147,7 +147,6 @@ class Engine(Contacts):
         length 0 only closes the joints.
         """
         if self.marcher:
-            self._contacts.touch_count = 0
             return self.marcher.step(dt, steps)
         if not self._ready:
             self._prepare(stages.STEPPING)

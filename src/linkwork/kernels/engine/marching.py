@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
-from linkwork.errors import ModelError
 from linkwork.kernels.engine import stages
 from linkwork.kernels.engine.pool import views
 from linkwork.kernels.jit.layout import Rows, allocate
@@ -36,6 +35,7 @@ class Marcher:
         self._engine, self._memory = engine, allocate(March, 1)
         self._march, self._address = views(March, self._memory)[0], self._memory.ctypes.data
         self._held: dict[str, Rows] = {}
+        self._linked = False  # it has the addresses of its stages
         self._memory["machine"] = engine._memory.ctypes.data
         tableau.fill(self._memory["method"]["tableau"])
         self._pause: Callable[[float], object] | None = None
@@ -48,36 +48,34 @@ class Marcher:
             setattr(self._march.method, name, value)
 
     def _call(self, stage: str) -> None:
-        engine, march = self._engine, self._march
-        if not engine._ready or "stride" not in self._held:
+        engine, march, memory = self._engine, self._march, self._memory
+        if not (engine._ready and self._linked):
             engine._prepare(stages.PRECISE)
-            if engine._may_collide():
-                raise ModelError(
-                    "Precise and solve_statics do not take shapes that collide. Give them "
-                    "collide=False, or use Realtime."
-                )
-            engine._prepare_collisions()
+            engine._prepare_contacts()
             for name in ("stride", "keep"):
-                self._memory[name] = engine._stages[name].address
-            self._held["stride"], engine._ready = self._memory, True
+                memory[name] = engine._stages[name].address
+            self._linked = engine._ready = True
         engine._require([stage])
         with engine._lock:
-            if error := engine._stages[stage].call(self._address):
-                raise exception(error)
-            self._make_room("variables", Variable, march.wanted_variables)
-            self._make_room("before", int, march.wanted_words)
-            self._make_room("after", int, march.wanted_words)
+            while error := engine._stages[stage].call(self._address):
+                if not (isinstance(exception(error), MemoryError) and engine._make_room()):
+                    raise exception(error)
+            self._make_room("variables", memory["variables"], Variable, march.wanted_variables)
+            for name in ("before", "after"):
+                self._make_room(name, memory[name]["words"], int, march.wanted_words)
 
-    def _make_room(self, name: str, kind: type, count: int) -> None:
-        if count > len(self._held.get(name, ())):
+    def _make_room(self, name: str, slot: Rows, kind: type, count: int) -> None:
+        if count > len(old := self._held.get(name, ())):
             table = self._held[name] = allocate(kind, int(count * SPARE))
-            self._memory[name][0] = (table.ctypes.data, len(table))
+            if len(old):
+                table[: len(old)] = old
+            slot[0] = (table.ctypes.data, len(table))
 
     def step(self, dt: float, steps: int) -> tuple[int, Report | None]:
         """As `Engine.step`. It returns only between two steps, and so may bring news of several
         instants."""
         engine, march, machine = self._engine, self._march, self._engine._machine
-        machine.dt, machine.steps = dt, steps
+        march.dt, machine.steps, engine._contacts.touch_count = dt, steps, 0
         march.blow_time = min(dt, self._blow_time)
         reports: list[Report] = []
         try:

@@ -39,13 +39,15 @@ def find_rest(engine: Engine) -> Report:
 @contextmanager
 def _precisely(engine: Engine) -> Iterator[None]:
     world = engine.world
-    solver, precise, stride = world.solver, world.precise, world.stride
+    solver, precise, stride, sleep = world.solver, world.precise, world.stride, world.sleep
+    engine.allow_sleep(False)
     engine.choose_solver(Solver.DIRECT)
     world.precise = True
     try:
         yield
     finally:
         engine.choose_solver(solver)
+        engine.allow_sleep(sleep)
         world.precise, world.stride, world.last_stride = precise, stride, 0.0
 
 
@@ -56,16 +58,18 @@ def _at_a_standstill(engine: Engine) -> Iterator[None]:
     options = {name: axes[name].copy() for name in _HELD}
     guides = bodies["kind"] == BodyKind.KINEMATIC
     twists = bodies["twist"][guides]
+    sweeping = engine.joints.rows["sweeping"]
+    swept = sweeping.copy()
     scripted = axes["drive"] == DriveKind.MOTION
     axes["drive"][scripted] = DriveKind.MOTOR
     axes["max_force"][scripted] = axes["max_effort"][scripted] = math.inf
     axes["target_velocity"][axes["drive"] == DriveKind.MOTOR] = 0.0
     for damping in (axes["damping"], axes["spring"]["damping"], axes["stop"]["damping"]):
         damping *= _TRACE
-    bodies["twist"][guides] = 0.0
+    bodies["twist"][guides], sweeping[:] = 0.0, False
     try:
         yield
     finally:
         for name, column in options.items():
             axes[name] = column
-        bodies["twist"][guides] = twists
+        bodies["twist"][guides], sweeping[:] = twists, swept

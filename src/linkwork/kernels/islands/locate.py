@@ -13,7 +13,7 @@ from linkwork.kernels.joints.blocks import (
     solved_part,
 )
 from linkwork.kernels.joints.charts import coordinates, rates, relative
-from linkwork.kernels.joints.mounts import mounts, sweeps_in
+from linkwork.kernels.joints.mounts import mounts, sweep_time, sweeps_in
 from linkwork.kernels.joints.tasks import tell_trees
 from linkwork.kernels.records.island import Block, Chart, Group, Island, Node, TreeTask
 
@@ -38,13 +38,13 @@ def _locate_block(block: Block, a: Node, b: Node) -> None:
 @kernel
 def _add_sweep_rates(island: Island) -> None:
     """A frame that moves on its body changes the coordinates while the bodies stand still."""
-    world = island.world
+    world, time = island.world, sweep_time(island)
     for rows in island.rows:
         rows.bias = ZERO
     for block in island.blocks:
         joint = world.joints[block.source]
         if sweeps_in(joint, world.steps):
-            frames = mounts(world, joint, block.chart, island.dt, island.dt - island.elapsed)
+            frames = mounts(world, joint, block.chart, time, time - island.elapsed)
             a = carried(Track(island.nodes[block.a].pose, STILL), frames.a)
             b = carried(Track(island.nodes[block.b].pose, STILL), frames.b)
             island.rows[block.slot].bias += solved_part(block, rates(block.chart, a, b))

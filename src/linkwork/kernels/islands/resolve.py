@@ -289,7 +289,7 @@ def close_solve(island: Island) -> None:
     if island.looped and island.mode == Mode.ACCELERATION:
         island.straining |= island.staged and _is_straining(island)
         if not island.staged or _is_still_growing(island):
-            _drop_self_stress(island, 1 if island.staged else 3)
+            _drop_self_stress(island, 2 if island.staged else 3)
     elif island.looped and island.mode <= Mode.VELOCITY and _is_still_growing(island):
         _drop_self_stress(island, 1)
     if island.mode == Mode.ACCELERATION or (island.converged and island.mode != Mode.PROBE):

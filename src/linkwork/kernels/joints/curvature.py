@@ -4,7 +4,14 @@ from linkwork.kernels.algebra.rotations import STILL, Track, Twist
 from linkwork.kernels.algebra.vectors import Vec3, cross
 from linkwork.kernels.jit.declare import inline, kernel
 from linkwork.kernels.joints.blocks import is_coupling, solved_part
-from linkwork.kernels.joints.mounts import Pair, curvature, mounts, present_mounts, sweeps_in
+from linkwork.kernels.joints.mounts import (
+    Pair,
+    curvature,
+    mounts,
+    present_mounts,
+    sweep_time,
+    sweeps_in,
+)
 from linkwork.kernels.records.island import Block, Chart, Island, Node
 
 
@@ -15,7 +22,7 @@ def _track(node: Node) -> Track:
 
 @kernel
 def _by_differences(island: Island, block: Block) -> Vec3:
-    world, dt = island.world, island.dt
+    world, dt = island.world, sweep_time(island)
     joint, frames = (
         world.joints[block.source],
         Pair(Track(block.mount_a, STILL), Track(block.mount_b, STILL)),

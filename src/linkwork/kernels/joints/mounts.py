@@ -17,7 +17,7 @@ from linkwork.kernels.algebra.rotations import (
 from linkwork.kernels.algebra.vectors import ZERO, Mat3, Vec3, basis, cross, norm
 from linkwork.kernels.jit.declare import inline, kernel
 from linkwork.kernels.joints.charts import is_angular, rates
-from linkwork.kernels.records.island import Chart, Group
+from linkwork.kernels.records.island import Chart, Group, Island
 from linkwork.kernels.records.world import Direction, Joint, Radial, World
 
 NO_DIRECTION = -1
@@ -114,6 +114,12 @@ def chart_axes(joint: Joint, chart: int) -> Mat3:
     ordered = is_angular(chart) and chart != Chart.CONE
     x, y = basis(joint.first_axis if ordered else 0), basis(joint.second_axis if ordered else 1)
     return Mat3(x, y, cross(x, y))
+
+
+@inline
+def sweep_time(island: Island) -> float:
+    """From the loaded state to where sweeping frames arrive. `Precise` takes a step in parts."""
+    return max(island.dt, island.world.left)
 
 
 @inline

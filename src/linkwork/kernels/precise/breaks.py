@@ -6,20 +6,18 @@ An impact has no finite force. Its impulse counts as spread over `March.blow_tim
 import math
 
 from linkwork.kernels.algebra.rotations import Wrench
-from linkwork.kernels.algebra.vectors import norm
+from linkwork.kernels.algebra.vectors import Vec3, norm
 from linkwork.kernels.jit.declare import (
     Table,
-    floats,
     inline,
-    item_words,
     kernel,
-    part,
     recast,
     run,
 )
 from linkwork.kernels.precise.crossing import Cubic, crossing
 from linkwork.kernels.precise.together import islands
 from linkwork.kernels.records.march import March
+from linkwork.kernels.records.readings import Source
 from linkwork.kernels.records.world import Joint, JointState, News
 
 OVERLOAD = 1e-7  # of the breaking load: by how much a stride may end past it
@@ -38,16 +36,15 @@ def observe_brittle(march: March) -> None:
     for island in islands(march):
         if island.alive:
             for index in island.joints:
-                if is_brittle(machine.world.joints[index]):
-                    run(machine.observe, island)
+                stale = island.observed != machine.world.revision
+                if stale and is_brittle(machine.world.joints[index]):
+                    machine.source, machine.subject, machine.forces = Source.JOINT, index, True
+                    run(machine.read, machine)
 
 
 @inline
 def _joints_before(march: March) -> Table[Joint]:
-    world = march.machine.world
-    start = len(floats(world)) + len(world.bodies) * item_words(world.bodies)
-    words = part(march.before, start, start + len(world.joints) * item_words(world.joints))
-    return recast(words, world.joints)
+    return recast(march.before.words, march.machine.world.joints)
 
 
 @inline
@@ -57,28 +54,30 @@ def _mean(joint: Joint, before: Joint, time: float) -> Wrench:
 
 
 @kernel
-def _overload_cut(first: float, mean: float, last: float, rating: float) -> float:
+def _overload_cut(start: Vec3, mean: Vec3, end: Vec3, rating: float) -> float:
     """By the parabola that has this mean, so that a peak within the stride is seen too."""
     if rating == math.inf:
         return 1.0
-    first, mean, last = 1.0 - first / rating, 1.0 - mean / rating, 1.0 - last / rating
-    rise, fall = 6.0 * mean - 4.0 * first - 2.0 * last, 4.0 * last + 2.0 * first - 6.0 * mean
+    first, last = 1.0 - norm(start) / rating, 1.0 - norm(end) / rating
+    middle = 1.0 - norm(mean * 1.5 - (start + end) * 0.25) / rating
+    rise, fall = 4.0 * middle - 3.0 * first - last, 3.0 * last + first - 4.0 * middle
     return crossing(Cubic(first, rise, last, fall), OVERLOAD)
 
 
 @kernel
 def first_overload(march: March) -> float:
-    """The share of the stored stride after which a joint should have broken, or 1."""
+    """The share of the stored stride after which a joint should have broken, or 1. One
+    among contacts is short, and is not cut."""
     joints, earlier, cut = march.machine.world.joints, _joints_before(march), 1.0
     observe_brittle(march)
     for index in range(len(joints)):
         joint, before = joints[index], earlier[index]
-        if is_brittle(joint) and march.h > INSTANT * march.blow_time:
+        if is_brittle(joint) and not march.near and march.h > INSTANT * march.blow_time:
             first, mean, last = before.reaction, _mean(joint, before, march.h), joint.reaction
-            forces = norm(first.force), norm(mean.force), norm(last.force)
-            torques = norm(first.torque), norm(mean.torque), norm(last.torque)
-            cut = min(cut, _overload_cut(forces[0], forces[1], forces[2], joint.break_force))
-            cut = min(cut, _overload_cut(torques[0], torques[1], torques[2], joint.break_torque))
+            cut = min(cut, _overload_cut(first.force, mean.force, last.force, joint.break_force))
+            cut = min(
+                cut, _overload_cut(first.torque, mean.torque, last.torque, joint.break_torque)
+            )
     return cut
 
 
@@ -94,7 +93,8 @@ def break_overloaded(march: March) -> bool:
     for index in range(len(joints)):
         joint = joints[index]
         if is_brittle(joint):
-            blow = _mean(joint, earlier[index], march.blow_time)
-            if _is_beyond(joint, joint.reaction) or (march.h == 0.0 and _is_beyond(joint, blow)):
+            blow = _mean(joint, earlier[index], max(march.h, march.blow_time))
+            struck = (march.h == 0.0 or march.near) and _is_beyond(joint, blow)
+            if struck or _is_beyond(joint, joint.reaction):
                 joint.state, joint.news, broke = JointState.BROKEN, joint.news | News.BREAK, True
     return broke

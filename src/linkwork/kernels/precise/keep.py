@@ -1,11 +1,11 @@
-"""The stage that copies the world's state aside, or back.
+"""The stage that copies the world's tables aside, or back.
 
-It sees the tables as plain words, which is why it is a stage: no compiler looks through that.
+It sees them as plain words, which is why it is a stage: no compiler looks through that.
 """
 
 from typing import Any
 
-from linkwork.kernels.jit.declare import Table, floats, inline, kernel, recast
+from linkwork.kernels.jit.declare import Table, inline, item_words, kernel, part, recast
 from linkwork.kernels.records.march import March
 
 
@@ -29,13 +29,14 @@ def _keep(march: March, table: Table[Any], at: int) -> int:
 
 @kernel
 def keep(march: March) -> None:
-    """Also sets `wanted_words`. What finds no room is only counted."""
+    """The joints come first. Also sets `wanted_words`; what finds no room is only counted."""
     world = march.machine.world
-    at = _keep(march, floats(world), 0)
+    at = _keep(march, world.joints, 0)
     at = _keep(march, world.bodies, at)
-    at = _keep(march, world.joints, at)
     at = _keep(march, world.axes, at)
     for tree in world.trees:
         if tree.alive:
             at = _keep(march, tree.dofs, _keep(march, tree.q, _keep(march, tree.qd, at)))
-    march.wanted_words = at
+    _keep(march, part(world.manifolds, 0, world.manifold_count), at)
+    most = max(len(world.manifolds), len(march.machine.collision.found))
+    march.wanted_words = at + most * item_words(world.manifolds)

@@ -26,6 +26,7 @@ from linkwork.kernels.precise.together import (
     store_stride,
     try_stride,
 )
+from linkwork.kernels.precise.touching import approach, is_too_bold, keep_contacts
 from linkwork.kernels.records.island import Failure
 from linkwork.kernels.records.march import March
 from linkwork.kernels.records.readings import Source
@@ -42,7 +43,7 @@ def _begin_step(march: March) -> None:
     world = march.machine.world
     march.begun, march.shaken, march.brittle, march.elapsed = True, True, False, 0.0
     march.start_time, march.start_time_error = world.time, world.time_error
-    world.left, march.machine.substeps = march.machine.dt, 0
+    world.left, march.strides = march.dt, 0
     for joint in world.joints:
         joint.impulse = Wrench(ZERO, ZERO)
         march.brittle |= is_brittle(joint) and world.left > 0.0
@@ -51,8 +52,8 @@ def _begin_step(march: March) -> None:
 @kernel
 def _end_step(march: March) -> None:
     machine, recorder = march.machine, march.machine.recorder
-    march.begun, machine.steps = False, machine.steps - 1
-    if machine.dt == 0.0:
+    march.begun, machine.steps, machine.substeps = False, machine.steps - 1, march.strides
+    if march.dt == 0.0:
         return
     machine.world.steps += 1
     machine.world.revision += 1
@@ -72,10 +73,10 @@ def _end_step(march: March) -> None:
 def _shortest(march: March) -> float:
     machine, method = march.machine, march.method
     if machine.failure == Failure.TOO_FAST:
-        return FASTEST * min(machine.dt, method.longest, 1.0)
+        return FASTEST * min(march.dt, method.longest, 1.0)
     if method.tolerance == 0.0:
-        return SHORTEST_FIXED * min(machine.dt, method.longest)
-    return SHORTEST * (abs(machine.world.time) + min(machine.dt, 1.0))
+        return SHORTEST_FIXED * min(march.dt, method.longest)
+    return SHORTEST * (abs(machine.world.time) + min(march.dt, 1.0))
 
 
 @inline
@@ -91,13 +92,15 @@ def _keep_stride(march: March) -> float:
     """Store an attempt that has passed. Gives 1; or else takes it back, and gives the share of it
     after which a joint breaks."""
     world, h = march.machine.world, march.h
-    elapsed = march.machine.dt if h == world.left else min(march.elapsed + h, march.machine.dt)
+    elapsed = march.dt if h == world.left else min(march.elapsed + h, march.dt)
     march.sampling, march.sampled_from = is_sample_due(march, elapsed), march.elapsed
+    march.sampled_near = march.near
     if march.brittle or march.sampling:
         save(march, march.before)
     march.news = store_stride(march)
     if h > 0.0:
         pass_stride(march, elapsed)
+        keep_contacts(march)
     if march.brittle:
         cut = first_overload(march)
         if cut < 1.0:
@@ -112,18 +115,22 @@ def _keep_stride(march: March) -> float:
 @kernel
 def _take_stride(march: March) -> bool:
     """The longest that passes, up to the next thing that happens."""
-    machine, world = march.machine, march.machine.world
+    world = march.machine.world
     h, cuts, failed, planned = _plan(march), 0, False, world.stride
     if march.brittle:  # the loads at the start, and any impact, are looked at first
         h = 0.0 if march.shaken else h
         observe_brittle(march)
-    march.work.fresh = march.elapsed == 0.0
+    march.work.fresh, h = march.elapsed == 0.0, approach(march, h)
     while True:
         if not try_stride(march, h):
             if march.growth == NO_SHORTER or not h * march.growth >= _shortest(march):
                 return False
             h = planned = h * march.growth
             failed = True
+            continue
+        if is_too_bold(march):
+            planned = h / 4 if march.near else planned
+            h = approach(march, h / 4)
             continue
         growth = min(march.growth, 1.0) if failed else march.growth
         if cuts == 0 and h > 0.0:  # a stride that the step's end made short says less
@@ -134,7 +141,7 @@ def _take_stride(march: March) -> bool:
         h, cuts = h * (cut if cuts < PATIENCE else min(cut, 0.5)), cuts + 1
     world.stride = min(planned, march.method.longest)
     march.shaken = march.news or cuts > 0
-    machine.substeps += h > 0.0
+    march.strides += h > 0.0
     if march.sampling:
         save(march, march.after)
     return True
@@ -146,7 +153,7 @@ def march(state: March) -> None:
     machine.attention, machine.failure, state.work.resting = False, Failure.NONE, False
     while machine.steps > 0 and work < WORK and not machine.attention:
         if not state.begun:
-            if machine.world.steered and machine.dt > 0.0:
+            if machine.world.steered and state.dt > 0.0:
                 run(machine.steer, machine.world)
             _begin_step(state)
         if not has_room(state, state.brittle or state.samples > 0):

@@ -18,6 +18,7 @@ from linkwork.kernels.precise.together import (
     store_stride,
     try_stride,
 )
+from linkwork.kernels.precise.touching import approach, is_too_bold, keep_contacts
 from linkwork.kernels.records.island import Failure
 from linkwork.kernels.records.march import March
 from linkwork.kernels.records.world import BodyKind
@@ -26,8 +27,9 @@ FIRST, SHORTEST, LONGEST = 1e-2, 1e-12, 1e3  # strides, in times that the loads 
 BALANCED = 1e-13  # of the loads' acceleration: a smaller one is rounding
 NEAR = 0.1  # of an island's tolerance: a run between two stops that is shorter has arrived
 CALMS = 3  # such runs in a row
+NOISE, STALLS = 1e3, 60  # or so many below this many tolerances, with none half as long
 FARTHEST, MOST_TURNS = 1e9, 1e4  # sizes and rad, beyond which a body is running away
-MOST_STRIDES = 2_000_000
+MOST_STRIDES = 1_000_000
 
 
 @kernel
@@ -68,6 +70,7 @@ def _follow(march: March) -> bool:
             if rate > fastest:
                 fastest, search.fastest = rate, index
             turn, step = max(turn, largest(spin)), max(step, rate * island.size / island.tolerance)
+    search.strides += 1
     search.run_time, search.run_length = search.run_time + h, search.run_length + step * h
     search.travel, search.turns = search.travel + fastest * h, search.turns + turn * h
     search.balanced = fastest <= BALANCED * search.pull * search.run_time
@@ -76,20 +79,36 @@ def _follow(march: March) -> bool:
 
 
 @inline
+def _judge_run(march: March) -> None:
+    """It has arrived when runs get nowhere, or stay as short as rounding and contacts allow."""
+    search, length = march.search, march.search.run_length
+    if march.near or search.run_time >= search.h / 4:
+        if search.balanced or length <= NEAR:
+            search.calms += STALLS // CALMS
+        elif length <= NOISE and length > search.shortest / 2:
+            search.calms += 1
+        else:
+            search.calms, search.shortest = 0, length
+    search.over = search.calms >= STALLS
+
+
+@inline
 def _take_stride(march: March) -> bool:
     search = march.search
     unit = 1.0 / math.sqrt(search.pull)
     h = search.h = min(search.h, LONGEST * unit) if search.h > 0.0 else FIRST * unit
-    while not try_stride(march, h) or march.cut < 1.0:
+    h = approach(march, h)
+    while not try_stride(march, h) or march.cut < 1.0 or is_too_bold(march):
         if march.machine.failure == Failure.NONE:
-            h *= march.cut
+            h = h * march.cut if march.cut < 1.0 else approach(march, h / 4)
         elif march.growth == NO_SHORTER or h < SHORTEST * unit:
             return False
         else:
             h = search.h = h * march.growth
     if h == search.h:
-        search.h *= march.growth
+        search.h *= min(march.growth, 2.0)
     store_stride(march)
+    keep_contacts(march)
     return True
 
 
@@ -100,20 +119,18 @@ def rest(march: March) -> None:
     march.work.resting, march.work.fresh, machine.failure = True, False, Failure.NONE
     if not has_room(march, False):
         return
-    if search.strides == 0:
+    if search.pull == 0.0:
         _stop(march)
+        march.near, search.shortest = False, math.inf
         search.over = not try_stride(march, 0.0)
         _gauge(march)
         search.over |= search.pull == 0.0
     while not search.over and work < WORK:
-        work, search.strides = work + 1 + march.wanted_variables, search.strides + 1
+        work += 1 + march.wanted_variables
         if not _take_stride(march):
             search.over = True
         elif not _follow(march):
-            whole = search.run_time >= search.h / 4
-            calm = search.balanced or search.run_length <= NEAR
-            search.calms = search.calms + whole if calm else 0
-            search.over = search.calms >= CALMS
+            _judge_run(march)
             _stop(march)
         if search.travel > FARTHEST or search.turns > MOST_TURNS or search.strides > MOST_STRIDES:
             search.over, machine.failure, machine.culprit = True, Failure.RUNAWAY, -search.fastest

@@ -2,11 +2,11 @@
 
 import math
 
-from linkwork.kernels.algebra.vectors import ZERO, Vec3, X, dot, largest
+from linkwork.kernels.algebra.vectors import ZERO, Vec3, dot, largest
 from linkwork.kernels.islands.settle import forget_closing
 from linkwork.kernels.jit.declare import inline, kernel, run
 from linkwork.kernels.joints.blocks import measure_rates
-from linkwork.kernels.joints.charts import direction
+from linkwork.kernels.joints.mounts import sweeps_in
 from linkwork.kernels.joints.tasks import tell_trees
 from linkwork.kernels.precise.additive import additive_stride
 from linkwork.kernels.precise.alpha import alpha_stride, euler_stride
@@ -28,7 +28,7 @@ from linkwork.kernels.records.world import Pace
 from linkwork.kernels.trees.kinematics import move
 
 ASSEMBLY_ITERATIONS = 200
-SAG, UNEVEN = 1e-2, Vec3(0.6180339887, 0.5497004779, 0.5620357598)  # of the island's size
+SAG, UNEVEN = 0.03, Vec3(0.8191725134, 0.6710436067, 0.5497004779)  # of the island's size
 STRAIN, MOST_STRAINED = (
     8,
     256,
@@ -79,24 +79,37 @@ def _is_taut(stride: Stride) -> bool:
 
 @kernel
 def _sag(stride: Stride) -> None:
-    """Move every body a little along gravity, and unevenly. Joints that lie dead straight could
-    shorten only by buckling, and need to be shown which way."""
+    """Move the bodies a little as they would fall, and unevenly. Joints that lie dead straight
+    could shorten only by buckling, and need to be shown which way."""
     island, variables = stride.island, of_bodies(stride)
     take_state(stride)
-    gravity = direction(island.world.gravity, UNEVEN)
+    fall = 0.0
+    if find_accelerations(stride, 0.0, 0.0):
+        for variable in variables:
+            fall = max(fall, largest(variable.passing) * variable.scale)
     for index in range(len(variables)):
-        variable, uneven = variables[index], (index * UNEVEN.x) % 1.0
-        if index >= 2 * island.dynamic:
-            variable.shift = X * (SAG * (uneven - 0.5) * island.size / variable.scale)
-        elif not variable.turning:
-            variable.shift = gravity * (SAG * (1.0 + uneven) * island.size)
+        variable, phases = variables[index], UNEVEN * (index * index + 1.0)
+        uneven = Vec3(phases.x % 1.0, phases.y % 1.0, phases.z % 1.0) - 0.5
+        variable.shift = uneven * (SAG * SAG * island.size / variable.scale)
+        if fall > 0.0:
+            variable.shift += variable.passing * (SAG * island.size / fall)
     place(stride)
+
+
+@inline
+def _is_sweeping(island: Island) -> bool:
+    """Whether a frame moves in this step, at another speed than in the last."""
+    if island.restless:
+        for index in island.joints:
+            if sweeps_in(island.world.joints[index], island.world.steps):
+                return True
+    return False
 
 
 @kernel
 def _start(stride: Stride, sagging: bool) -> bool:
-    """Load the island, close its joints and let it take the impacts that are due. Says if it did
-    either, after which the integrator's memory is of no use."""
+    """Load the island, close its joints and let it take the impacts that are due. Says if that was
+    a jump, after which the integrator's memory is of no use."""
     island = stride.island
     run(island.stages.load, island)
     island.located, island.was_soft, island.staged = False, False, True
@@ -104,8 +117,8 @@ def _start(stride: Stride, sagging: bool) -> bool:
     soft = island.pace.soft
     if island.unsettled or soft:
         _set_strain(island, 0, 0.0)
-    jolted = stride.fresh and island.restless
-    if not (island.unsettled or soft or jolted or is_struck(island)):
+    struck = is_struck(island)
+    if not (island.unsettled or soft or struck or (stride.fresh and _is_sweeping(island))):
         return False
     island.allowance = ASSEMBLY_ITERATIONS
     if sagging:
@@ -116,7 +129,9 @@ def _start(stride: Stride, sagging: bool) -> bool:
     stride.hopeless = island.failure != Failure.NONE
     tell_trees(island, TreeTask.MOVE)
     measure_rates(island)
-    return True
+    for block in island.blocks:
+        struck |= block.closed
+    return struck
 
 
 @kernel
@@ -140,14 +155,14 @@ def _has_rigid_rows(island: Island) -> bool:
 
 
 @kernel
-def _integrate(stride: Stride, settled: bool) -> bool:
+def _integrate(stride: Stride, jumped: bool) -> bool:
     """Take the variables to the end, judge their error, and propose the next stride."""
     island, method, world = stride.island, stride.method, stride.island.world
     for variable in stride.variables:
         variable.acceleration = variable.passing
     choose_tracking(stride)
     if method.tolerance == 0.0:
-        memory = 0.0 if settled or world.last_stride == 0.0 else stride.h / world.last_stride
+        memory = 0.0 if jumped or world.last_stride == 0.0 else stride.h / world.last_stride
         contraction = (
             euler_stride(stride) if stride.resting else alpha_stride(stride, min(1.0, memory))
         )
@@ -166,7 +181,7 @@ def _integrate(stride: Stride, settled: bool) -> bool:
 
 @kernel
 def _attempt(stride: Stride) -> bool:
-    island, settled = stride.island, _start(stride, False)
+    island, jumped = stride.island, _start(stride, False)
     if stride.hopeless and not island.converged:
         _start(stride, True)
     if stride.hopeless:
@@ -178,7 +193,7 @@ def _attempt(stride: Stride) -> bool:
                 urge = largest(variable.passing) * variable.scale / island.size
                 stride.urge = max(stride.urge, urge)
         for variable in stride.variables:
-            variable.lag = ZERO if settled else variable.lag
+            variable.lag = ZERO if jumped else variable.lag
         return True
     turn = _fastest_turn(stride) * stride.h
     if not turn <= 1.5 * TURN:
@@ -189,7 +204,7 @@ def _attempt(stride: Stride) -> bool:
     if not find_accelerations(stride, 0.0, 0.0):
         stride.hopeless = True
         return False
-    if not _integrate(stride, settled) or island.failure != Failure.NONE:
+    if not _integrate(stride, jumped) or island.failure != Failure.NONE:
         stride.growth = min(stride.growth, 0.25 if island.failure != Failure.NONE else SAFETY)
         return False
     if not (close_positions(stride, True) and close_velocities(stride, True)):
@@ -208,7 +223,7 @@ def _attempt(stride: Stride) -> bool:
 @kernel
 def _try(stride: Stride) -> None:
     island = stride.island
-    island.attempt, stride.hopeless = 0, False
+    island.dt, island.attempt, stride.hopeless = 0.0, 0, False
     while True:
         stride.growth, stride.cut = math.inf, 1.0
         stride.accepted = _attempt(stride)
@@ -227,7 +242,11 @@ def _try(stride: Stride) -> None:
 def _store(stride: Stride) -> None:
     island = stride.island
     island.dt, island.staged = stride.h, True
-    if stride.h > 0.0:
+    if stride.clustered:
+        take_state(stride)
+        for variable in stride.variables:
+            variable.lag = ZERO
+    elif stride.h > 0.0:
         note_stops(island)
     for stand in island.stands:
         move(island.world.trees[stand.tree])
@@ -240,5 +259,7 @@ def _store(stride: Stride) -> None:
 def stride(work: Stride) -> None:
     if work.storing:
         _store(work)
+    elif work.clustered:
+        work.accepted, work.growth, work.cut = True, 1.5, 1.0
     else:
         _try(work)

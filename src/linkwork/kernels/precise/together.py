@@ -5,9 +5,11 @@ import math
 from linkwork.kernels.algebra.rotations import Frame, displaced, renormalised
 from linkwork.kernels.jit.declare import Table, inline, kernel, part, run
 from linkwork.kernels.joints.mounts import sweep, sweeps_in
+from linkwork.kernels.precise.touching import advance_clusters, is_clustered
 from linkwork.kernels.precise.variables import count_variables
+from linkwork.kernels.records.collision import adopt_manifolds
 from linkwork.kernels.records.island import Failure, Island
-from linkwork.kernels.records.march import March
+from linkwork.kernels.records.march import Clock, Copy, March
 
 WORK = 5000  # strides times variables, after which Python gets its turn
 NO_SHORTER = -1.0  # as `March.growth`: the attempt failed, and so would any other
@@ -26,16 +28,17 @@ def has_room(march: March, copies: bool) -> bool:
         if island.alive:
             march.wanted_variables += count_variables(island)
     if copies:
-        march.copy, march.restoring = part(march.before, 0, 0), False
+        march.copy, march.restoring = part(march.before.words, 0, 0), False
         run(march.keep, march)
     fits = march.wanted_variables <= len(march.variables)
-    return fits and march.wanted_words <= len(march.before)
+    return fits and march.wanted_words <= len(march.before.words)
 
 
 @inline
 def _hand_over(march: March, island: Island, at: int) -> int:
     work, end = march.work, at + count_variables(island)
     work.island, work.variables = island, part(march.variables, at, end)
+    work.clustered = is_clustered(march, island)
     run(march.stride, work)
     return end
 
@@ -46,9 +49,11 @@ def try_stride(march: March, h: float) -> bool:
     machine, work, at = march.machine, march.work, 0
     work.method, work.h, work.storing = march.method, h, False
     march.h, march.growth, march.cut = h, math.inf, 1.0
+    if march.near and not advance_clusters(march):
+        march.growth = NO_SHORTER
+        return False
     for island in islands(march):
         if island.alive:
-            island.dt = machine.world.left
             at = _hand_over(march, island, at)
             if not work.accepted:
                 machine.failure, machine.culprit = island.failure, island.culprit
@@ -80,7 +85,7 @@ def pass_stride(march: March, elapsed: float) -> None:
     """Move the clock, the kinematic bodies and the sweeping frames to the end of the stride that
     was stored, which lies this far into the step."""
     machine, h = march.machine, march.h
-    world, left = machine.world, machine.dt - elapsed
+    world, left = machine.world, march.dt - elapsed
     for index in part(machine.kinematic, 0, machine.kinematic_count):
         body = world.bodies[index]
         pose = displaced(body.pose, body.twist, h)
@@ -100,17 +105,25 @@ def pass_stride(march: March, elapsed: float) -> None:
 
 
 @kernel
-def save(march: March, copy: Table[int]) -> None:
-    march.copy, march.restoring = copy, False
+def save(march: March, copy: Copy) -> None:
+    w = march.machine.world
+    copy.clock = Clock(
+        w.time, w.time_error, w.dt, w.left, w.stride, w.last_stride, w.tick, w.manifold_count
+    )
+    march.copy, march.restoring = copy.words, False
     run(march.keep, march)
 
 
 @kernel
-def restore(march: March, copy: Table[int]) -> None:
-    world = march.machine.world
-    march.copy, march.restoring, revision = copy, True, world.revision
+def restore(march: March, copy: Copy) -> None:
+    w = march.machine.world
+    if copy.clock.manifold_count > len(w.manifolds):  # the table that held them is the other one
+        adopt_manifolds(march.machine.collision)
+    w.time, w.time_error, w.dt, w.left, w.stride, w.last_stride, w.tick, w.manifold_count = (
+        copy.clock
+    )
+    march.copy, march.restoring = copy.words, True
     run(march.keep, march)
-    world.revision = revision + 1
+    w.revision += 1
     for island in islands(march):
         island.located = False
-        island.shaped &= not island.restless

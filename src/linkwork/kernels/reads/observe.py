@@ -31,7 +31,7 @@ def observe(island: Island) -> None:
     world = island.world
     if island.observed == world.revision:
         return
-    island.dt, island.attempt = world.left, 0
+    island.dt, island.attempt = 0.0, 0
     island.located &= not island.iterated  # the lanes leave their blocks behind
     run(island.stages.load, island)
     run(island.stages.accelerate, island)

@@ -4,7 +4,7 @@ A step of the world is covered by *strides*, which all islands take together.
 """
 
 from enum import IntEnum
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from linkwork.kernels.algebra.rotations import Frame
 from linkwork.kernels.algebra.vectors import Vec3
@@ -82,6 +82,7 @@ class Stride:
     fresh: bool  # it begins a step of the world
     resting: bool  # the time stands still
     storing: bool  # make the attempt the world's state
+    clustered: bool  # which was its cluster's
 
     redundant: bool  # rigid rows may repeat each other
     speed: float  # the largest at the start, of any variable
@@ -102,11 +103,32 @@ class Search:
     run_time: float
     run_length: float  # in the tolerances of islands
     balanced: bool  # the run has gained no speed worth the name
+    shortest: float  # of the runs so far
     calms: int  # runs in a row that got nowhere
     travel: float  # in all, in island sizes
     turns: float  # in all, in rad
     fastest: int  # a body
     over: bool
+
+
+class Clock(NamedTuple):
+    """The like-named fields of the `World`: all of its own that a stride changes."""
+
+    time: float
+    time_error: float
+    dt: float
+    left: float
+    stride: float
+    last_stride: float
+    tick: int
+    manifold_count: int
+
+
+class Copy:
+    """Of the world's state."""
+
+    clock: Clock
+    words: Table[int]
 
 
 class March:
@@ -115,8 +137,8 @@ class March:
     work: Stride
     search: Search
     variables: Table[Variable]  # of all islands in turn
-    before: Table[int]  # room for a copy of the world's state
-    after: Table[int]
+    before: Copy  # a stride
+    after: Copy
     stride: Stage[Stride]
     keep: "Stage[March]"
     copy: Table[int]  # the one of the two that `keep` works on
@@ -124,6 +146,8 @@ class March:
     wanted_variables: int  # Python makes this much room
     wanted_words: int
 
+    dt: float  # of the world's step
+    strides: int  # taken in it
     begun: bool  # a step of the world is under way
     start_time: float  # the world's clock when it began
     start_time_error: float
@@ -133,6 +157,7 @@ class March:
     shaken: bool  # an edit or an impact may be waiting
 
     h: float  # of the last attempt
+    near: bool  # its islands that have contacts are advanced as clusters
     growth: float
     cut: float
 
@@ -140,5 +165,6 @@ class March:
     sample: int  # the next row is due after this many intervals
     samples: int  # and none after this many
     sampling: bool  # rows of the last stride are still due, which went from `before` to `after`
+    sampled_near: bool
     sampled_from: float  # `elapsed` at its start
     news: bool  # of that stride

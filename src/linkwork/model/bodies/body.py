@@ -249,7 +249,6 @@ class Body(Handle):
     @shapes.setter
     def shapes(self, value: Sequence[Shape]) -> None:
         self._restate(shapes=checked_shapes(self, value))
-        self._world._bodies.note_shapes(self)
 
     def add_shape(self, shape: S) -> S:
         """Append a shape to `shapes`, and give it back."""

@@ -28,7 +28,6 @@ class BodyTable:
     def __init__(self, world: World) -> None:
         self._world, self._engine = world, world._engine
         self.named: Registry[Body] = Registry("body")
-        self.colliding: set[Body] = set()  # those with a shape that asks for contacts
         self.ground = self.new(GROUND)
         self.ground._row, self.ground._stated = 0, Stated(None, None, None, ())
         self._by_row: list[Body | None] = [self.ground]
@@ -64,7 +63,6 @@ class BodyTable:
         if not mass and kind == BodyKind.DYNAMIC:
             self._world._articulations.note_mass(body, True)
         if stated.shapes:
-            self.note_shapes(body)
             self._world._colliders.update(body)
         return body
 
@@ -74,7 +72,6 @@ class BodyTable:
         self._world._colliders.remove(body)
         self._engine.remove_body(body._row)
         self._by_row[body._row] = None
-        self.colliding.discard(body)
         self._world._articulations.note_mass(body, False)
         self.named._leave(body)
 
@@ -90,13 +87,6 @@ class BodyTable:
         for link in body._links:
             if isinstance(link, Connection):
                 link._relink()
-
-    def note_shapes(self, body: Body) -> None:
-        if any(shape.collide for shape in body._stated.shapes):
-            self.colliding.add(body)
-            self._world._stepper.watch()
-        else:
-            self.colliding.discard(body)
 
     def poses(self) -> Array:
         rows = np.array([body._row for body in self.named._things.values()], np.intp)
