@@ -3,6 +3,8 @@
 import math
 
 from linkwork.kernels.algebra.vectors import ZERO, Vec3, dot, largest
+from linkwork.kernels.forces.slopes import has_leapt
+from linkwork.kernels.islands.motions import most_loaded_motion
 from linkwork.kernels.islands.settle import forget_closing
 from linkwork.kernels.jit.declare import inline, kernel, run
 from linkwork.kernels.joints.blocks import measure_rates
@@ -15,7 +17,6 @@ from linkwork.kernels.precise.project import close_positions, close_velocities, 
 from linkwork.kernels.precise.switches import (
     first_switch,
     follow_motions,
-    is_relentless,
     is_struck,
     note_stops,
 )
@@ -50,12 +51,9 @@ def _blame(island: Island, failure: int, of_gaps: bool) -> None:
         amount = largest(rows.gap * rows.rigid) * rows.scale if of_gaps else load
         if not amount <= most:
             island.culprit, most = block.joint, amount
-    most = -1.0
-    for law in island.laws:
-        axis = island.world.axes[law.axis]
-        if is_relentless(axis) and not abs(law.impulse) / law.scale <= most:
-            island.failure, island.culprit = Failure.LOCKED, axis.joint
-            most = abs(law.impulse) / law.scale
+    driven = most_loaded_motion(island)
+    if driven != 0:
+        island.failure, island.culprit = Failure.LOCKED, driven
 
 
 @inline
@@ -166,6 +164,8 @@ def _integrate(stride: Stride, jumped: bool) -> bool:
         contraction = (
             euler_stride(stride) if stride.resting else alpha_stride(stride, min(1.0, memory))
         )
+        if island.formulas and not stride.resting and has_leapt(island, stride.h):
+            contraction = -1.0
         follow_motions(stride)
         stride.growth = 0.5 if contraction < 0.0 else 2.0 if contraction < EASY else 1.0
         return contraction >= 0.0

@@ -1,0 +1,44 @@
+"""The tests of tests/physics that hold for any stepper, on both methods of this one."""
+
+from importlib import import_module
+
+import pytest
+
+import linkwork as lw
+
+MODULES = ("limits", "friction", "couplings", "loops", "reactions", "editing", "drives", "softness")
+
+LEFT_OUT = {
+    # It breaks at the instant, not at the end of the step; test_events.py has these.
+    "test_a_joint_breaks_at_its_force_in_newtons",
+    "test_the_impulse_is_the_change_of_momentum_even_in_an_impact",
+    # Undamped, they ring or bounce for as long as the test runs, and every swing is followed.
+    "test_a_servo_is_stable_at_any_gain",
+    "test_a_soft_joint_hardens_to_meet_its_tolerances",
+    "test_a_soft_stop_hardens_too",
+    # They set the step, which is the solver's here.
+    "test_a_servo_converges_at_second_order",
+    # They take many seconds, and say nothing of the stepper.
+    "test_bodies_can_be_removed_in_every_order",
+    "test_a_driven_four_bar_stays_closed_and_on_its_branch",
+}
+
+NEED_ERROR_CONTROL = {
+    # A fixed step overshoots by what rho_inf leaves of a transient.
+    "test_any_damping_gives_its_terminal_speed_without_ringing",
+    # Their bounds are below the error of a step of 1 ms.
+    "test_a_joint_added_between_moving_bodies_keeps_their_momentum",
+    "test_gears_in_a_free_housing_keep_its_angular_momentum",
+}
+
+for module in MODULES:
+    for name, test in vars(import_module(f"physics.test_{module}")).items():
+        if name.startswith("test_") and name not in LEFT_OUT:
+            globals()[name] = test
+
+
+@pytest.fixture(autouse=True)
+def only_where_it_applies(request):
+    fixed = "solver" in request.fixturenames and request.getfixturevalue("solver") != lw.Precise()
+    if fixed and request.node.originalname in NEED_ERROR_CONTROL:
+        pytest.skip("needs error control")
