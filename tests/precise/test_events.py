@@ -1,6 +1,7 @@
 """Stops, sticking and breaks are found in time, and failures say when and which."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -140,3 +141,16 @@ def test_a_formula_that_ceases_to_be_finite_is_found_in_time(space):
     space.wheel(drive=lw.Motion("if_else(t < 0.25, t, sqrt(-1 - t))"), name="dial")
     with pytest.raises(lw.ModelError, match=r"t = 0\.2(5|4999).*'dial' has no finite value"):
         space.world.step(1.0)
+
+
+@pytest.mark.parametrize("seed", [3, 6])
+def test_stops_that_throw_each_other_off_come_to_rest(space, seed):
+    random = np.random.default_rng(seed)
+    bones = [space.block(Z * i / 2, angular_velocity=random.uniform(-2, 2, 3)) for i in range(4)]
+    for a, b in pairwise(bones):
+        space.join(lw.ConeTwist, a, b, at=a.position + Z / 4, swing=0.3)
+    before = space.momentum()
+    _, strides = space.trace(2.0, lambda: space.world.substeps)
+    assert strides.sum() < 3000
+    assert space.gap() < 1e-9
+    assert space.momentum() == near(before, 1e-5)

@@ -16,7 +16,8 @@ LEFT_OUT = {
     "test_a_servo_is_stable_at_any_gain",
     "test_a_soft_joint_hardens_to_meet_its_tolerances",
     "test_a_soft_stop_hardens_too",
-    # They set the step, which is the solver's here.
+    # They set or count the steps, which are the solver's here.
+    "test_a_tumbling_spine_slides_along_several_cones_at_once",
     "test_a_servo_converges_at_second_order",
     # They take many seconds, and say nothing of the stepper.
     "test_bodies_can_be_removed_in_every_order",

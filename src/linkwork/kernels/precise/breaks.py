@@ -61,7 +61,7 @@ def _overload_cut(start: Vec3, mean: Vec3, end: Vec3, rating: float) -> float:
     first, last = 1.0 - norm(start) / rating, 1.0 - norm(end) / rating
     middle = 1.0 - norm(mean * 1.5 - (start + end) * 0.25) / rating
     rise, fall = 4.0 * middle - 3.0 * first - last, 3.0 * last + first - 4.0 * middle
-    return crossing(Cubic(first, rise, last, fall), OVERLOAD)
+    return crossing(Cubic(first, rise, last, fall), OVERLOAD, OVERLOAD / 4)
 
 
 @kernel

@@ -45,8 +45,8 @@ def tamed(cubic: Cubic) -> Cubic:
 
 
 @kernel
-def crossing(cubic: Cubic, band: float) -> float:
-    """1 if it stays above -`band`; else where it first passes a quarter of the way there."""
+def crossing(cubic: Cubic, band: float, aim: float) -> float:
+    """1 if it stays above -`band`; else where it first falls to -`aim`, which is less deep."""
     square, cube = _bends(cubic)
     discriminant, high = square * square - 3.0 * cube * cubic.first_slope, 1.0
     if discriminant > 0.0:
@@ -61,7 +61,7 @@ def crossing(cubic: Cubic, band: float) -> float:
     low = 0.0
     for _ in range(BISECTIONS):
         middle = (low + high) / 2
-        if _value(cubic, middle) < -band / 4:
+        if _value(cubic, middle) < -aim:
             high = middle
         else:
             low = middle

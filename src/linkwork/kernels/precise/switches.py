@@ -18,6 +18,10 @@ from linkwork.kernels.records.island import Failure, Island, Law
 from linkwork.kernels.records.march import Stride, Variable
 from linkwork.kernels.records.world import Axis, DriveKind
 
+# Of what counts as at a switch: how far past it a cut aims. Two stops that throw each other off
+# would go on for ever on the energy of a deeper fall.
+SUNK = 1e-4
+
 
 @inline
 def _is_cushioned(law: Law) -> bool:
@@ -90,7 +94,7 @@ def _stop_cut(stride: Stride, law: Law, variable: Variable, limit: float, side: 
     sunk = min(room, 0.0)
     last = (position_of(law) - limit) * side - sunk
     cubic = Cubic(room - sunk, leaving * h, last, rate_of(law) * side * h)
-    return crossing(_shaped(cubic, law, h), reach(island, law))
+    return crossing(_shaped(cubic, law, h), reach(island, law), SUNK * reach(island, law))
 
 
 @kernel
@@ -101,7 +105,7 @@ def _speed_cut(stride: Stride, law: Law, variable: Variable, speed: float) -> fl
     side = math.copysign(1.0, excess)
     first, last = variable.accelerations[0].x * stride.h, variable.acceleration.x * stride.h
     cubic = Cubic(excess * side, first * side, (rate_of(law) - speed) * side, last * side)
-    return crossing(_shaped(cubic, law, stride.h), still / 2)
+    return crossing(_shaped(cubic, law, stride.h), still / 2, SUNK * still)
 
 
 @kernel
