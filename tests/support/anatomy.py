@@ -21,10 +21,10 @@ CACHES = {
         _step edition _checked _searches check_trees _split _collision _cores _manifolds _workspace
         _detectors _probe _contacts _movers _words _touches""",
     "Pool": "_lock _slot _owner _blank array records",
-    "Marcher": "_memory _march _address _held",
+    "Marcher": "_memory _march _address _held _linked",
     "TreeMemory": """_lock _record query address _q _qd vector _vector _answer _ways _held""",
     "Registry": "_departed",
-    "BodyTable": "_last colliding",
+    "BodyTable": "_last",
     "JointTable": "_ranked _rank",
     "ArticulationTable": "control_edition",
     "ColliderTable": "_rules_on _rows",
