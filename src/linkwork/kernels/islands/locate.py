@@ -1,7 +1,7 @@
 """The stage that measures an island at its nodes' poses."""
 
 from linkwork.kernels.algebra.rotations import STILL, Track, axes_of, carried, rotate, tensor
-from linkwork.kernels.algebra.vectors import ZERO
+from linkwork.kernels.algebra.vectors import ZERO, largest
 from linkwork.kernels.islands.flight import applied_load
 from linkwork.kernels.jit.declare import inline, kernel, part
 from linkwork.kernels.joints.blocks import (
@@ -16,6 +16,8 @@ from linkwork.kernels.joints.charts import coordinates, rates, relative
 from linkwork.kernels.joints.mounts import mounts, sweeps_in
 from linkwork.kernels.joints.tasks import tell_trees
 from linkwork.kernels.records.island import Block, Chart, Group, Island, Node, TreeTask
+
+SLIGHT = 1e-7  # of the island's size: meeting across a wider gap would make a taut span flutter
 
 
 @inline
@@ -64,7 +66,7 @@ def locate(island: Island) -> None:
         rows = island.rows[block.slot]
         if block.chart == Chart.POINT:
             _locate_point(block, nodes[block.a], nodes[block.b])
-            meet(block, share)
+            meet(block, share if largest(block.coordinates) < SLIGHT * island.size else 0.0)
             rows.gap = block.coordinates
         else:
             _locate_block(block, nodes[block.a], nodes[block.b])

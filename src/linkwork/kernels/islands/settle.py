@@ -15,12 +15,10 @@ from linkwork.kernels.jit.declare import kernel, part, run
 from linkwork.kernels.joints.blocks import (
     gather_impulses,
     measure_rates,
-    meet,
-    meeting,
     update_spins,
 )
 from linkwork.kernels.joints.tasks import tell_laws, tell_trees
-from linkwork.kernels.records.island import NO_BLOCK, Chart, Failure, Island, Mode, Task, TreeTask
+from linkwork.kernels.records.island import NO_BLOCK, Failure, Island, Mode, Task, TreeTask
 
 LONGEST_TURN = 0.5  # rad in one iteration
 STALLED = 10  # iterations without progress, after which joints are taken not to close
@@ -63,9 +61,6 @@ def _find_move(island: Island, gap: float) -> None:
         inverse = ONES / (ONES / node.inverse_moments + extra)
         if node.hub < 0:
             node.mobility = tensor(axes_of(node.pose.orientation), inverse)
-    for block in island.blocks:
-        if block.chart == Chart.POINT:
-            meet(block, -meeting(island))  # for the true gradient of a wide gap
     for rows in island.rows:
         rows.bias = ZERO
     island.mode, island.h, island.slack = Mode.ASSEMBLY, 1.0, island.tolerance / 4

@@ -73,7 +73,7 @@ def _locate_singles(island: Island, moving: bool) -> None:
     island.blocks, island.rows, island.movable = blocks, rows, movable
     for block in _single_blocks(island):
         if block.chart == Chart.POINT:
-            meet(block, island.mesh.meeting - MEETING)
+            meet(block, island.mesh.meeting)
 
 
 @kernel
