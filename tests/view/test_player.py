@@ -13,6 +13,7 @@ from linkwork.view import server
 from linkwork.view.live import player as playing
 from linkwork.view.live import timeline
 from linkwork.view.live.player import Player
+from linkwork.view.live.viewer import Viewer
 from linkwork.view.runner import Runner
 
 
@@ -156,3 +157,25 @@ def test_without_viser_the_error_names_the_extra_and_a_result_plots(crank, monke
         main(["view", "any.yaml"])
     assert stop.value.code == 1 and "[view]" in capsys.readouterr().err
     assert "image/png" in crank.simulate(0.1)._repr_html_()
+
+
+def test_what_a_callback_added_goes_with_a_reset(crank):
+    crank.during(0.3, 0.301, lambda t: crank.add_body("late", mass=1.0))
+    player = started(crank)
+    for _ in range(2):
+        play_to(player, 0.4)
+        assert [figure.name for figure in player.frame.moment.cast.figures[1:]] == ["rod", "late"]
+        player.reset()
+        assert len(player.frame.moment.poses) == 2
+
+
+def test_ctrl_c_ends_a_view_and_puts_the_world_back(crank, monkeypatch, capsys):
+    def interrupt(viewer):
+        assert crank.time > 0
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Viewer, "tick", interrupt)
+    before = crank.state_hash()
+    crank.view(port=0, browser=False)
+    assert crank.state_hash() == before
+    assert capsys.readouterr().out.startswith("The viewer is at http://127.0.0.1:")
