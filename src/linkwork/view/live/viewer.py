@@ -31,11 +31,11 @@ class Viewer:
         self.player = Player(runner, duration)
         self.url = f"http://{server.get_host()}:{server.get_port()}"
         server.gui.configure_theme(
-            control_layout="collapsible",
             control_width="large",
             show_logo=False,
             show_share_button=False,
         )
+        server.gui.main_panel.dock_right()
         server.gui.set_panel_label(printable(title))
         self._canvas = Canvas(server, self.player.artist)
         self._panel = Panel(server.gui, self._orders, self.player, runner.world)
