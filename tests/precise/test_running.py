@@ -8,6 +8,7 @@ from support.measures import near
 from support.rig import ORIGIN, WEIGHTLESS, G, Rig, X, Y, Z
 
 import linkwork as lw
+from linkwork.model.results import recorder, simulate
 
 
 @pytest.mark.parametrize(
@@ -111,3 +112,19 @@ def test_a_fixed_step_is_cut_where_it_would_not_converge(reduced):
     assert rig.world.substeps > 1
     assert rig.gap() < 1e-9
     assert abs(energies).max() < 0.25 * 5 * G / 2
+
+
+def test_rows_can_be_streamed_from_within_a_stride(monkeypatch):
+    monkeypatch.setattr(recorder, "STREAMED_BYTES", 7 * 2 * 8)
+    rig, blocks = Rig(solver=lw.Precise()), []
+    rig.block(name="stone")
+    options = {"output_step": 0.01, "channels": ["stone.R_z"]}
+    simulate(
+        rig.world,
+        1.0,
+        sink=lambda rows: blocks.append(np.c_[rows["t"], rows["stone.R_z"]]),
+        **options,
+    )
+    t, z = np.concatenate(blocks).T
+    assert (rig.world.substeps, len(blocks)) == (1, 15)
+    assert (t, z) == (near(np.linspace(0, 1, 101), 1e-15), near(-G * t * t / 2, 1e-13))

@@ -12,9 +12,7 @@ LEFT_OUT = {
     # It breaks at the instant, not at the end of the step; test_events.py has these.
     "test_a_joint_breaks_at_its_force_in_newtons",
     "test_the_impulse_is_the_change_of_momentum_even_in_an_impact",
-    # Undamped, they ring or bounce for as long as the test runs, and every swing is followed.
-    "test_a_servo_is_stable_at_any_gain",
-    "test_a_soft_joint_hardens_to_meet_its_tolerances",
+    # Without damping it bounces, and the samples miss the depth.
     "test_a_soft_stop_hardens_too",
     # They set or count the steps, which are the solver's here.
     "test_a_tumbling_spine_slides_along_several_cones_at_once",
@@ -32,6 +30,12 @@ NEED_ERROR_CONTROL = {
     "test_gears_in_a_free_housing_keep_its_angular_momentum",
 }
 
+NEED_A_FIXED_STEP = {
+    # Undamped, they ring for as long as the test runs, and error control follows every swing.
+    "test_a_servo_is_stable_at_any_gain",
+    "test_a_soft_joint_hardens_to_meet_its_tolerances",
+}
+
 for module in MODULES:
     for name, test in vars(import_module(f"physics.test_{module}")).items():
         if name.startswith("test_") and name not in LEFT_OUT:
@@ -41,5 +45,5 @@ for module in MODULES:
 @pytest.fixture(autouse=True)
 def only_where_it_applies(request):
     fixed = "solver" in request.fixturenames and request.getfixturevalue("solver") != lw.Precise()
-    if fixed and request.node.originalname in NEED_ERROR_CONTROL:
-        pytest.skip("needs error control")
+    if request.node.originalname in (NEED_ERROR_CONTROL if fixed else NEED_A_FIXED_STEP):
+        pytest.skip("is for the other method")

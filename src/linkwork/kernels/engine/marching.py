@@ -13,7 +13,7 @@ from linkwork.kernels.jit.layout import Rows, allocate
 from linkwork.kernels.jit.target import exception
 from linkwork.kernels.precise import tableau
 from linkwork.kernels.records.island import Failure
-from linkwork.kernels.records.march import March, Variable
+from linkwork.kernels.records.march import History, March, Variable
 
 if TYPE_CHECKING:
     from linkwork.kernels.engine.engine import Engine, Report
@@ -61,6 +61,8 @@ class Marcher:
                 if not (isinstance(exception(error), MemoryError) and engine._make_room()):
                     raise exception(error)
             self._make_room("variables", memory["variables"], Variable, march.wanted_variables)
+            histories = march.wanted_variables if self.scheme.tolerance else 0
+            self._make_room("histories", memory["work"]["histories"], History, histories)
             for name in ("before", "after"):
                 self._make_room(name, memory[name]["words"], int, march.wanted_words)
 

@@ -39,7 +39,7 @@ def _by_differences(island: Island, block: Block) -> Vec3:
 def block_curvature(island: Island, block: Block) -> Vec3:
     """Of a located block. The common ones have a closed form."""
     a, b = island.nodes[block.a], island.nodes[block.b]
-    if not island.world.joints[block.source].sweeping:
+    if (island.staged and not island.restless) or not island.world.joints[block.source].sweeping:
         if block.chart == Chart.POINT or block.chart == Chart.SLIDE:
             swept_a, swept_b = cross(a.spin, block.lever_a), cross(b.spin, block.lever_b)
             inward = cross(b.spin, swept_b) - cross(a.spin, swept_a)

@@ -12,7 +12,7 @@ from linkwork.kernels.algebra.vectors import ZERO, largest
 from linkwork.kernels.jit.declare import inline, kernel
 from linkwork.kernels.precise.dynamics import add_impulses, try_state
 from linkwork.kernels.precise.project import go_to
-from linkwork.kernels.precise.variables import of_bodies
+from linkwork.kernels.precise.variables import of_bodies, of_laws
 from linkwork.kernels.records.march import Stride
 
 ITERATIONS = 25
@@ -22,6 +22,7 @@ FINE = 1e-3  # of the island's tolerance: and so it may what travels this far in
 NOISE = 1e4  # times that, an iteration that gets no further has still done what rounding allows
 STALLED = 0.7  # of the last correction
 RINGING = 0.1  # of the island's size: an acceleration that carries further will not last
+SNAPPING = 10.0  # times that size
 WILD = 2.0  # rad in a stride
 
 
@@ -78,7 +79,6 @@ def alpha_stride(stride: Stride, memory: float) -> float:
         known = variable.lag = (first * alpha_f - own * alpha_m) / (1.0 - alpha_m)
         variable.base_shift = (velocity + (own * (0.5 - beta) + known * beta) * h) * h
         variable.base_velocity = velocity + (own * (1.0 - gamma) + known * gamma) * h
-        variable.accelerations[0] = first
         ringing |= largest(first) * h * h * variable.scale > RINGING * island.size
     if ringing:
         for variable in stride.variables:
@@ -94,14 +94,26 @@ def alpha_stride(stride: Stride, memory: float) -> float:
 
 
 @kernel
+def is_snapping(stride: Stride) -> bool:
+    """Whether a damped spring starts so far from rest, and is back so soon, that generalized-alpha
+    would overshoot it by far."""
+    island, variables, h = stride.island, of_laws(stride), stride.h
+    for index in range(len(variables)):
+        law, pull = island.laws[index], abs(variables[index].acceleration.x)
+        if law.damping_rate * h > 1.0 and pull * h * h * law.scale > SNAPPING * island.size:
+            return True
+    return False
+
+
+@kernel
 def euler_stride(stride: Stride) -> float:
-    """Backward Euler, for finding equilibria: it never overshoots, however long the stride."""
+    """Backward Euler, which never overshoots, however long the stride."""
     h = stride.h
     for variable in stride.variables:
         variable.base_shift, variable.base_velocity = variable.velocity * h, variable.velocity
-        variable.accelerations[0] = variable.acceleration
         variable.acceleration = variable.lag = ZERO
     go_to(stride, 1.0)
     contraction = _iterate(stride, h * h, h)
+    add_impulses(stride.island, h)
     _follow(stride, h * h, h)
     return contraction

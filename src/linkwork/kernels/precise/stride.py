@@ -11,7 +11,7 @@ from linkwork.kernels.joints.blocks import measure_rates
 from linkwork.kernels.joints.mounts import sweeps_in
 from linkwork.kernels.joints.tasks import tell_trees
 from linkwork.kernels.precise.additive import additive_stride
-from linkwork.kernels.precise.alpha import alpha_stride, euler_stride
+from linkwork.kernels.precise.alpha import alpha_stride, euler_stride, is_snapping
 from linkwork.kernels.precise.dynamics import choose_tracking, find_accelerations
 from linkwork.kernels.precise.project import close_positions, close_velocities, place
 from linkwork.kernels.precise.switches import (
@@ -71,7 +71,7 @@ def _is_taut(stride: Stride) -> bool:
     _set_strain(island, strides, time)
     pull = largest(island.world.gravity)
     for variable in of_bodies(stride):
-        pull = max(pull, largest(variable.accelerations[0]) * variable.scale)
+        pull = max(pull, largest(variable.start_acceleration) * variable.scale)
     return strides > MOST_STRAINED and pull * time * time > TAUT_FALL * island.size
 
 
@@ -157,12 +157,14 @@ def _integrate(stride: Stride, jumped: bool) -> bool:
     """Take the variables to the end, judge their error, and propose the next stride."""
     island, method, world = stride.island, stride.method, stride.island.world
     for variable in stride.variables:
-        variable.acceleration = variable.passing
+        variable.start_acceleration = variable.acceleration = variable.passing
     choose_tracking(stride)
     if method.tolerance == 0.0:
         memory = 0.0 if jumped or world.last_stride == 0.0 else stride.h / world.last_stride
         contraction = (
-            euler_stride(stride) if stride.resting else alpha_stride(stride, min(1.0, memory))
+            euler_stride(stride)
+            if stride.resting or is_snapping(stride)
+            else alpha_stride(stride, min(1.0, memory))
         )
         if island.formulas and not stride.resting and has_leapt(island, stride.h):
             contraction = -1.0

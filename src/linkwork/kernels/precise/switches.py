@@ -103,7 +103,7 @@ def _speed_cut(stride: Stride, law: Law, variable: Variable, speed: float) -> fl
     if math.isinf(speed) or abs(excess) <= still:
         return 1.0
     side = math.copysign(1.0, excess)
-    first, last = variable.accelerations[0].x * stride.h, variable.acceleration.x * stride.h
+    first, last = variable.start_acceleration.x * stride.h, variable.acceleration.x * stride.h
     cubic = Cubic(excess * side, first * side, (rate_of(law) - speed) * side, last * side)
     return crossing(_shaped(cubic, law, stride.h), still / 2, SUNK * still)
 

@@ -32,6 +32,7 @@ class Variable:
     tracking: int
     start: Frame
     start_velocity: Vec3
+    start_acceleration: Vec3
     lag: Vec3
 
     shift: Vec3  # from the start, in the state that is being tried
@@ -42,6 +43,11 @@ class Variable:
     passing: Vec3  # a rate on its way to or from the island
     base_shift: Vec3  # of an implicit stage, if its acceleration were zero
     base_velocity: Vec3
+
+
+class History:
+    """Of a variable in a Runge-Kutta stride. It is kept apart, so that other passes stay short."""
+
     rates: Annotated[Table[Vec3], Inline(STAGES)]  # of `shift`, stage by stage
     accelerations: Annotated[Table[Vec3], Inline(STAGES)]
 
@@ -78,6 +84,7 @@ class Stride:
     method: Ref[Method]
     island: Ref[Island]
     variables: Table[Variable]  # two for each loose body, one for each dof, one for each law
+    histories: Table[History]  # one for each of them, and maybe more
     h: float  # 0 only to close the joints
     fresh: bool  # it begins a step of the world
     resting: bool  # the time stands still
