@@ -5,7 +5,17 @@ import sys
 from collections.abc import Callable
 from importlib.util import find_spec
 
-from benchmarks import batches, contacts, editing, mechanisms, overhead, robots, scaling, state
+from benchmarks import (
+    batches,
+    contacts,
+    editing,
+    mechanisms,
+    overhead,
+    precise,
+    robots,
+    scaling,
+    state,
+)
 from benchmarks.measure import Options
 from benchmarks.report import Table, setting
 
@@ -27,6 +37,8 @@ GROUPS: dict[str, Callable[[Options], Table]] = {
     "ants": batches.ants,
     "humanoids": batches.humanoids,
     "crowds": batches.crowds,
+    "precise": precise.published,
+    "precise_chains": precise.chains,
     "build": editing.build,
     "edit": editing.edit,
     "churn": editing.churn,
@@ -35,7 +47,13 @@ GROUPS: dict[str, Callable[[Options], Table]] = {
     "warm_start": overhead.warm_start,
     "cold_start": overhead.cold_start,
 }
-PEERS = {"mujoco": "mujoco", "rapier3d": "rapier3d", "pin": "pinocchio", "mink": "mink"}  # modules
+PEERS = {  # and their modules
+    "mujoco": "mujoco",
+    "rapier3d": "rapier3d",
+    "pin": "pinocchio",
+    "mink": "mink",
+    "exudyn": "exudyn",
+}
 
 
 def main() -> int:

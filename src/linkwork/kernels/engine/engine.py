@@ -139,7 +139,7 @@ class Engine(Contacts):
     def choose_scheme(self, scheme: Scheme | None) -> None:
         """Step with `Precise` from now on, or with `Realtime`."""
         if self.world.precise != bool(scheme):
-            self.relink_world().precise = bool(scheme)
+            self.relink_world().precise, self._machine.sole = bool(scheme), 0
             self.bodies.rows["moved"] = self.world.tick
         self.world.stride = self.world.last_stride = 0.0
         self.marcher = Marcher(self, scheme) if scheme else None
@@ -173,7 +173,6 @@ class Engine(Contacts):
         length 0 only closes the joints.
         """
         if self.marcher:
-            self._contacts.touch_count = 0
             return self.marcher.step(dt, steps)
         if not self._ready:
             self._get_ready()
