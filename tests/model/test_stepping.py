@@ -36,7 +36,7 @@ def test_the_solver_sets_the_substeps(world, hinge):
 
 
 @pytest.mark.parametrize(
-    "options", [{"substeps": 0}, {"joints": "drect"}, {"sleep": 1.5}, {"threads": 2}]
+    "options", [{"substeps": 0}, {"joints": "drect"}, {"sleep": 1.5}, {"threads": 0}]
 )
 def test_bad_solvers_are_refused(options):
     with pytest.raises(lw.ModelError, match="Realtime"):

@@ -19,7 +19,7 @@ CACHES = {
     "World": "_keeper _stepper _events",
     "Engine": """_lock _memory _machine world _islands _planned _prepared _address _stages _held
         _step edition _checked _searches check_trees _split _collision _cores _manifolds _workspace
-        _detectors _probe _contacts _movers _words _touches _soloists""",
+        _detectors _probe _contacts _movers _words _touches _soloists _threads""",
     "Pool": "_lock _slot _owner _blank array records",
     "Marcher": "_memory _march _address _held _linked",
     "TreeMemory": """_lock _record query address _q _qd vector _vector _answer _ways _held""",

@@ -8,6 +8,7 @@ from typing import Any
 
 from linkwork.errors import ModelError
 from linkwork.kernels.engine.marching import Scheme
+from linkwork.kernels.engine.threads import MOST_THREADS
 from linkwork.kernels.records.world import Solver
 from linkwork.model import checks
 
@@ -31,6 +32,7 @@ class Realtime:
     an island is solved: "direct" is exact, "iterated" is soft but quick on meshes such as nets,
     and "auto" chooses between them. It chooses in the same way for contacts among loose bodies.
     With `sleep`, bodies that have come to rest cost no time until something disturbs them.
+    Islands that do not touch advance on up to `threads` threads, with the same bits as on one.
     """
 
     substeps: int | None = None
@@ -44,11 +46,8 @@ class Realtime:
             object.__setattr__(self, "substeps", substeps)
         checks.choice("Realtime", "joints", self.joints, JOINT_SOLVERS)
         checks.flag("Realtime", "sleep", self.sleep)
-        if checks.whole("Realtime", "threads", self.threads) > 1:
-            raise ModelError(
-                f"Realtime: a world steps on one thread in this version, got threads="
-                f"{self.threads}. Separate worlds can step in threads of their own."
-            )
+        threads = checks.whole("Realtime", "threads", self.threads, most=MOST_THREADS)
+        object.__setattr__(self, "threads", threads)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -129,6 +129,7 @@ class World:
             value = Realtime(joints="direct")
         self._engine.tune_world().substeps = value.substeps or 0
         self._engine.allow_sleep(value.sleep)
+        self._engine.use_threads(value.threads)
         if self._engine.world.solver != JOINT_SOLVERS[value.joints]:
             self._engine.choose_solver(JOINT_SOLVERS[value.joints])
 

@@ -10,6 +10,7 @@ from linkwork.kernels.clusters.touches import check_room
 from linkwork.kernels.jit.arena import carve, integers
 from linkwork.kernels.jit.declare import inline, kernel, part, run
 from linkwork.kernels.records.contacts import Group
+from linkwork.kernels.records.crew import Shift
 from linkwork.kernels.records.island import Failure, Role
 from linkwork.kernels.records.machine import Machine
 from linkwork.kernels.records.pile import CROWD, UNEVEN
@@ -83,8 +84,13 @@ def _advance_piles(machine: Machine, count: int) -> None:
             machine.failure, machine.culprit = Failure.NOT_FINITE, -piles.culprit
 
 
+@inline
+def is_cluster(group: Group) -> bool:
+    return group.start < group.stop and not group.piled
+
+
 @kernel
-def _advance_cluster(machine: Machine, group: Group) -> None:
+def advance_group(machine: Machine, group: Group) -> None:
     contacts, cluster = machine.contacts, machine.contacts.cluster
     mark, cluster.dt = contacts.arena.used, machine.dt
     lay_out_cluster(machine, part(contacts.order, group.start, group.stop), group.islands)
@@ -129,6 +135,10 @@ def advance_contacts(machine: Machine) -> None:
     _advance_piles(machine, _sort_manifolds(machine, crowded))
     check_room(machine)
     for group in contacts.groups:
-        if group.start < group.stop and not group.piled and machine.failure == Failure.NONE:
-            _advance_cluster(machine, group)
+        if (
+            is_cluster(group)
+            and machine.failure == Failure.NONE
+            and machine.crew.shift == Shift.NONE
+        ):
+            advance_group(machine, group)
     _give_roles(machine)

@@ -11,6 +11,7 @@ from linkwork.kernels.engine.contacts import Contacts
 from linkwork.kernels.engine.marching import Marcher, Scheme
 from linkwork.kernels.engine.pool import views
 from linkwork.kernels.engine.solos import Soloists
+from linkwork.kernels.engine.threads import Threads
 from linkwork.kernels.jit.door import Door, door
 from linkwork.kernels.jit.layout import Rows, allocate, fields
 from linkwork.kernels.jit.target import Compiled, exception
@@ -42,6 +43,7 @@ class Engine(Contacts):
         self._stages: dict[str, Compiled] = {}
         self._held: dict[str, Rows] = {}  # the tables that the machine points to
         self._step: Any = None
+        self._threads: Threads | None = None
         self._soloists: Soloists | None = None
         self.marcher: Marcher | None = None  # steps the world, if its stepper is `Precise`
         self._hold("islands", self._memory["islands"], allocate(Island, 1))
@@ -180,12 +182,18 @@ class Engine(Contacts):
         with self._lock:
             machine.dt = dt
             machine.steps = steps
-            while error := self._step(self._address):
-                if not (isinstance(exception(error), MemoryError) and self._make_room()):
-                    raise exception(error)
-                self._contacts.resumed = True
-            machine.open = self._ready
+            if self._threads and dt and self._threads.are_worth_waking():
+                self._threads.step(self._make_room)
+            else:
+                while error := self._step(self._address):
+                    if not (isinstance(exception(error), MemoryError) and self._make_room()):
+                        raise exception(error)
+                    self._contacts.resumed = True
+            machine.open = self._ready and not self._threads
         return self.leftover()
+
+    def use_threads(self, count: int) -> None:
+        self._threads, self._ready = Threads(self._memory, count) if count > 1 else None, False
 
     def leftover(self) -> tuple[int, Report | None]:
         """What `step` gives, for a caller who stepped through the `door`."""

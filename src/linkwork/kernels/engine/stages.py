@@ -37,6 +37,7 @@ _MODULES = {
     "solve_cones": "contacts.solve",
     "advance_contacts": "clusters.step",
     "keep_contacts": "clusters.keep",
+    "share_step": "crew.share",
     "rouse": "clusters.sleep",
     "sum_contacts": "reads.contacts",
     "rank": "reads.rank",

@@ -20,7 +20,7 @@ def _pass_time(world: World, dt: float) -> None:
 
 
 @inline
-def _is_met(machine: Machine) -> bool:
+def is_met(machine: Machine) -> bool:
     """Whether this step looks at contacts and sleep, and so gives each island its `Role`."""
     return machine.contacts.active and machine.dt > 0.0
 
@@ -35,13 +35,25 @@ def _advance_swiftly(machine: Machine, island: Island) -> bool:
 
 
 @inline
+def advance_island(machine: Machine, island: Island) -> int:
+    """One that touches nothing. Gives the work done."""
+    island.dt = machine.dt
+    if not (island.swift and _advance_swiftly(machine, island)):
+        run(machine.stages.iterate if island.iterated else machine.stages.advance, island)
+    if island.failure != Failure.NONE:
+        machine.failure, machine.culprit = island.failure, island.culprit
+    machine.substeps = max(machine.substeps, island.substeps)
+    return island.substeps * (len(island.nodes) + len(island.joints))
+
+
+@inline
 def _advance_islands(machine: Machine) -> int:
     """Gives the work done."""
     sole = machine.islands[machine.sole]
     if machine.sole != 0 and _advance_swiftly(machine, sole):
         machine.substeps = sole.substeps
         return sole.substeps * len(sole.joints) + 1
-    work, machine.substeps, met = 1, 0, _is_met(machine)
+    work, machine.substeps, met = 1, 0, is_met(machine)
     if met:
         run(machine.advance_contacts, machine)
         if machine.failure != Failure.NONE:
@@ -51,21 +63,17 @@ def _advance_islands(machine: Machine) -> int:
     for island in part(machine.islands, 0, machine.island_count):
         island.swiftly = False
         if island.alive and not (met and island.role != Role.ALONE):
-            island.dt = machine.dt
-            if not (island.swift and _advance_swiftly(machine, island)):
-                run(machine.stages.iterate if island.iterated else machine.stages.advance, island)
-            if island.failure != Failure.NONE:
-                machine.failure, machine.culprit = island.failure, island.culprit
+            work += advance_island(machine, island)
+            if machine.failure != Failure.NONE:
                 machine.attention = True
                 break
-            work += island.substeps * (len(island.nodes) + len(island.joints))
-            machine.substeps = max(machine.substeps, island.substeps)
+    machine.crew.work = work
     return work
 
 
 @inline
 def _commit(machine: Machine) -> None:
-    world, dt, met = machine.world, machine.dt, _is_met(machine)
+    world, dt, met = machine.world, machine.dt, is_met(machine)
     for island in part(machine.islands, 0, machine.island_count):
         if island.swiftly:
             run(machine.stages.store_swiftly, island.solo)
@@ -84,9 +92,25 @@ def _commit(machine: Machine) -> None:
         run(machine.keep_contacts, machine)
 
 
+@inline
+def finish_step(machine: Machine) -> None:
+    """Once every island has advanced."""
+    recorder = machine.recorder
+    _commit(machine)
+    machine.steps -= 1
+    if recorder.every > 0 and machine.dt > 0.0:
+        recorder.countdown -= 1
+        if recorder.countdown <= 0:
+            recorder.countdown = recorder.every
+            recorder.due = machine.attention  # a broken joint has to leave its island first
+            if not recorder.due:
+                machine.source = Source.ROW
+                run(machine.read, machine)
+
+
 @kernel
 def step(machine: Machine) -> None:
-    recorder, work = machine.recorder, 0
+    work = 0
     machine.attention, machine.failure = False, Failure.NONE
     if not machine.contacts.resumed:
         machine.contacts.touch_count = 0
@@ -97,13 +121,4 @@ def step(machine: Machine) -> None:
         work += _advance_islands(machine)
         if machine.failure != Failure.NONE:
             return
-        _commit(machine)
-        machine.steps -= 1
-        if recorder.every > 0 and machine.dt > 0.0:
-            recorder.countdown -= 1
-            if recorder.countdown <= 0:
-                recorder.countdown = recorder.every
-                recorder.due = machine.attention  # a broken joint has to leave its island first
-                if not recorder.due:
-                    machine.source = Source.ROW
-                    run(machine.read, machine)
+        finish_step(machine)

@@ -4,6 +4,7 @@ from linkwork.kernels.jit.arena import Arena
 from linkwork.kernels.jit.declare import Stage, Table
 from linkwork.kernels.records.collision import Collision
 from linkwork.kernels.records.contacts import Contacts
+from linkwork.kernels.records.crew import Crew
 from linkwork.kernels.records.island import Island, Stages
 from linkwork.kernels.records.readings import (
     BodyReading,
@@ -29,6 +30,7 @@ class Machine:
     graph: Graph
     collision: Collision
     contacts: Contacts
+    crew: Crew
     stages: Stages
     read: "Stage[Machine]"
     advance_contacts: "Stage[Machine]"

@@ -1,0 +1,1 @@
+"""Steps the islands of one world on several threads."""
