@@ -26,7 +26,7 @@ from linkwork.kernels.realtime.advance import (
     whole,
 )
 from linkwork.kernels.realtime.harden import harden
-from linkwork.kernels.realtime.pace import fastest_spin, keep_pace
+from linkwork.kernels.realtime.pace import fastest_spin, hasten_pace, keep_pace
 from linkwork.kernels.records.cluster import Cluster, Member
 from linkwork.kernels.records.island import Failure, TreeTask
 from linkwork.kernels.records.mesh import Stride
@@ -37,6 +37,7 @@ TOPPLE = 0.5  # the largest h * sqrt(g / size)
 CROWDED, CROWDED_RATE = 128, 240.0  # points that are more than this are only swept, and so often
 BOUNCE_STEPS = 16  # a substep is cut short for a bounce, down to this part of its length
 PATIENT_HALVINGS = 3  # after more, the contacts no longer follow the laws
+SPIN_ALLOWANCE, HOLD_TIME = 2.0, 0.1  # in place of an island's own turn, and hold time in s
 STALL = 1e4  # per second squared: a motor with no cap stalls at this times mass times size
 
 
@@ -78,6 +79,16 @@ def _needed_rate(cluster: Cluster, given: int) -> float:
     return max(need, fastest_swing(cluster) / SWING, max(toppling, crowded))
 
 
+@inline
+def _keep_pace(cluster: Cluster, member: Member, troubled: bool) -> None:
+    """While contacts bear on an island, they take more energy than a coarser or changing substep
+    does. So it may turn further in each, and the rate that an impact called for is soon dropped."""
+    island, spin = member.island, member.spin
+    keep_pace(island, cluster.h, spin / SPIN_ALLOWANCE if cluster.bearing else spin, troubled)
+    if cluster.bearing:
+        hasten_pace(island, cluster.h / HOLD_TIME)
+
+
 @kernel
 def _keep_paces(cluster: Cluster, given: int, troubled: bool) -> int:
     failure = _gauge(cluster)
@@ -90,7 +101,7 @@ def _keep_paces(cluster: Cluster, given: int, troubled: bool) -> int:
             if is_taut(island):
                 return _fail(cluster, index, Failure.NO_CONVERGENCE)
             if given == 0:
-                keep_pace(island, cluster.h, member.spin, troubled or island.pace.soft)
+                _keep_pace(cluster, member, troubled or island.pace.soft)
     return Failure.NONE
 
 

@@ -143,12 +143,12 @@ def resting_speed(cluster: Cluster) -> float:
 @kernel
 def note_first_impulses(cluster: Cluster) -> None:
     """After the drift, and before the points are located again."""
-    cluster.impact = 0.0
+    cluster.impact, cluster.bearing = 0.0, False
     for index in range(len(cluster.points)):
         point, first = cluster.points[index], cluster.cones.cones[index].impulse
         point.first, point.first_in_world = first, first @ cluster.pairs[point.pair].axes
         if first.x > 0.0:
-            cluster.impact = max(cluster.impact, point.approach)
+            cluster.impact, cluster.bearing = max(cluster.impact, point.approach), True
 
 
 @kernel

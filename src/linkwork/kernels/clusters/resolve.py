@@ -31,7 +31,7 @@ from linkwork.kernels.records.cluster import Cluster, Member
 from linkwork.kernels.records.island import Mode, Verdict
 from linkwork.kernels.records.mesh import Stride
 
-AGAIN = 1e-3  # of the speed: the least error that is worth a second solve
+AGAIN = 1e-2  # of the speed: the least error that is worth a second solve
 SPARE_SOLVES = 4  # beyond one for each round in which laws moved
 MOST_SOLVES = 64
 NEAR = 2.0  # times the largest error: a point that is closer to its goal is solved with the rest
@@ -186,7 +186,7 @@ def resolve_cluster(cluster: Cluster) -> None:
     problem.speed = norm(cluster.world.gravity) * h / 2 + CREEP * cluster.size / h
     problem.error, cluster.solves, cluster.culprit = 0.0, 0, 0
     cluster.converged = _iterate(cluster)
-    cluster.exact = problem.error <= 10.0 * EXACT * problem.speed
+    cluster.exact = problem.met or cluster.solves == 0
     for member in cluster.members:
         if not member.island.iterated:
             member.island.converged = cluster.converged or cluster.mode == Mode.VELOCITY

@@ -44,6 +44,8 @@ def _error(problem: Cones) -> float:
     for trial in problem.trials:
         cone = problem.cones[trial.cone]
         worst = max(worst, misfit(trial.impulse, trial.rate, cone.friction, cone_mobility(cone)))
+        if not math.isfinite(dot(trial.impulse, trial.rate)):
+            return math.inf
     return worst
 
 
@@ -206,8 +208,9 @@ def _go_safely(problem: Cones, least: float, enough: float) -> float:
 
 
 @kernel
-def newton(problem: Cones, enough: float) -> bool:
-    """Improve the loaded cones' impulses if it can, and say whether it did."""
+def newton(problem: Cones, aim: float, allowed: float) -> bool:
+    """Improve the loaded cones' impulses if it can, and say whether it did. Bold steps `aim` at
+    an error, and safe ones are taken only if more than what is `allowed` is left."""
     room, count = problem.trials, 0
     for index in problem.chosen:
         cone = problem.cones[index]
@@ -226,9 +229,9 @@ def newton(problem: Cones, enough: float) -> bool:
     problem.trials = part(room, 0, count)
     form(problem)
     first = _error(problem)
-    least = _go_boldly(problem, first, enough)
-    if least > 10.0 * enough:
-        least = _go_safely(problem, least, enough)
+    least = _go_boldly(problem, first, aim)
+    if least > allowed:
+        least = _go_safely(problem, least, PROGRESS * allowed)
     if least < PROGRESS * first:
         for trial in problem.trials:
             cone = problem.cones[trial.cone]

@@ -9,8 +9,10 @@ from linkwork.kernels.contacts.strands import add_to_modes, largest_misfit, rate
 from linkwork.kernels.jit.declare import kernel
 from linkwork.kernels.records.cones import Cones
 
-EXACT, ROUGH = 1e-6, 1e-2  # of `Cones.speed`: the errors that few cones, and many, may be left with
-FEW = 12
+# Of `Cones.speed`: the error that is aimed at, and those that may be left where the sweeps have
+# stalled or the cones are few, and elsewhere. The next solve starts from there.
+EXACT, CLOSE, ROUGH = 1e-6, 1e-4, 2e-2
+FEW = 4
 SWEEPS, LONGEST = 6, 24  # before Newton's method, and in place of it
 STALLED = 0.95  # of the change in the sweep before
 ROUNDS = 3  # of Newton's method, each over the cones that the one before has left loaded
@@ -42,6 +44,22 @@ def _sweep_on(problem: Cones, most: int, enough: float) -> bool:
 
 
 @kernel
+def _press_on(problem: Cones, attempt: int) -> bool:
+    """Gives whether another attempt may get further."""
+    loaded, rough, helped = 0, ROUGH * problem.speed, False
+    for index in problem.chosen:
+        loaded += problem.cones[index].impulse.x > 0.0
+    if loaded > MOST_TRIALS:
+        _sweep_on(problem, LONGEST - SWEEPS, 0.1 * rough)
+    else:
+        if attempt > 0:
+            _sweep(problem)
+        helped = newton(problem, EXACT * problem.speed, rough)
+    problem.error = largest_misfit(problem)
+    return helped and problem.error > rough
+
+
+@kernel
 def solve_cones(problem: Cones) -> None:
     for mode in range(len(problem.modes)):
         problem.modes[mode] = ZERO
@@ -49,23 +67,11 @@ def solve_cones(problem: Cones) -> None:
         cone = problem.cones[index]
         if largest(cone.impulse - cone.applied) > 0.0:
             add_to_modes(problem, cone, cone.impulse - cone.applied)
-    exact = EXACT * problem.speed
-    stalled = _sweep_on(problem, SWEEPS, 0.1 * exact)
+    stalled = _sweep_on(problem, SWEEPS, 0.1 * EXACT * problem.speed)
     problem.error = largest_misfit(problem)
-    for _ in range(ROUNDS):
-        loaded = 0
-        for index in problem.chosen:
-            loaded += problem.cones[index].impulse.x > 0.0
-        enough = exact if loaded <= FEW or stalled else ROUGH * problem.speed
-        if problem.error <= enough:
-            return
-        if loaded > MOST_TRIALS:
-            _sweep_on(problem, LONGEST - SWEEPS, 0.1 * ROUGH * problem.speed)
-            problem.error = largest_misfit(problem)
-            return
-        solved = newton(problem, 0.1 * exact)
-        problem.error = largest_misfit(problem)
-        if not solved or problem.error <= enough:
-            return
-        _sweep(problem)
-        problem.error = largest_misfit(problem)
+    few = len(problem.chosen) <= FEW
+    enough = (CLOSE if few or stalled else ROUGH) * problem.speed
+    for attempt in range(ROUNDS):
+        if problem.error <= enough or not _press_on(problem, attempt):
+            break
+    problem.met = problem.error <= enough

@@ -166,6 +166,7 @@ def start_rounds(island: Island) -> None:
     progress, drifting = island.progress, island.mode == Mode.POSITION
     progress.rounds, progress.corrections, progress.passes = 0, 0, _passes(island)
     progress.fewest, progress.patience, progress.fresh = len(island.laws) + 1, PATIENCE, True
+    progress.rough = False
     progress.linear = not drifting or (len(island.rows) > 0 and _is_wild(island))
 
 
@@ -197,6 +198,17 @@ def _revise(island: Island) -> bool:
 
 
 @inline
+def _is_ripe(island: Island) -> bool:
+    """Whether a drift is near enough to its rows for the laws to be judged by it. Laws that move
+    back and forth wait until it has met them."""
+    if len(island.rows) == 0:
+        return True
+    if island.progress.patience > 0 or island.progress.rough:
+        return not island.progress.rough
+    return _residuals(island) * island.h <= island.tolerance and island.imbalance <= BALANCED
+
+
+@inline
 def take_round(island: Island) -> int:
     """One of Newton's method on the factor at the start, which walks the laws' curves as it goes.
     Gives a `Verdict`."""
@@ -208,7 +220,8 @@ def take_round(island: Island) -> int:
     elif not rowless:
         update_spins(island)
         measure_rates(island)
-    if revising and progress.corrections > 0 and _revise(island):
+    ripe = revising and progress.corrections > 0 and (not drifting or _is_ripe(island))
+    if ripe and _revise(island):
         if progress.rounds > ITERATIONS + 8 * len(island.laws):
             return Verdict.LOST
         if treed:  # which answer the change alone, and may be far off until the rows do
@@ -221,7 +234,7 @@ def take_round(island: Island) -> int:
             return Verdict.MET
     elif not progress.linear:
         met = worst <= island.tolerance and island.imbalance <= BALANCED
-        if met and (corrections >= progress.passes or not revising):
+        if met and ((ripe and corrections >= progress.passes) or not revising):
             return Verdict.MET
         lost = worst > island.size or island.imbalance > 1.0
         if corrections >= ITERATIONS or (corrections > 1 and lost):
@@ -230,7 +243,8 @@ def take_round(island: Island) -> int:
         _correct(island, progress.fresh)
         if corrections == 0 and island.looped:
             island.work = _work(island)
-        progress.corrections, progress.fresh = corrections + 1, progress.linear
+        progress.corrections = corrections + 1
+        progress.fresh = progress.rough = progress.linear
     progress.linear = not drifting
     going = revising or drifting or treed or progress.corrections < progress.passes
     return Verdict.GOING if going else Verdict.LAST

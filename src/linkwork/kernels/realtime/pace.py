@@ -200,3 +200,12 @@ def keep_pace(island: Island, h: float, spin: float, troubled: bool) -> None:
         rate = HEADROOM * peak if 2.0 * HEADROOM * peak < rate else rate
         peak = held = 0.0
     island.pace = Pace(rate, peak, held, tension, unprobed, strained, soft)
+
+
+@inline
+def hasten_pace(island: Island, share: float) -> None:
+    """Let a share of the hold time pass. A hold that is cut short may see no estimate of the
+    frequency, so the substep that ends it makes one."""
+    rate, peak, held, tension, unprobed, strained, soft = island.pace
+    due = held + share > 1.0
+    island.pace = Pace(rate, peak, held + share, 0.0 if due else tension, unprobed, strained, soft)

@@ -114,6 +114,7 @@ class Cluster:
     solves: int  # of the contacts, in this half of the substep
     converged: bool
     exact: bool  # the cones of the last solve were met closely
+    bearing: bool  # some point had an impulse in this substep
     impact: float  # the fastest that a gap closed in this substep
     culprit: int  # the member that did not converge
     substeps: int  # taken in this step

@@ -56,3 +56,4 @@ class Cones:
     blocks: Table[Mat3]
     speed: float  # the scale that errors in the rates are measured by
     error: float  # the largest that is left
+    met: bool  # that is small, and the impulses were not just growing against each other

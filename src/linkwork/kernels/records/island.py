@@ -384,6 +384,7 @@ class Progress:
     fewest: int  # laws that moved in any round
     patience: int
     linear: bool  # the next round does not look at where the drift would end
+    rough: bool  # the last correction did not, so the rates do not yet tell where the laws stand
     fresh: bool  # no earlier correction can be compared with the next
 
 
