@@ -26,6 +26,13 @@ for _ in range(600):
     aim = box.position[:2] - way / left * (SIDE / 2 + RADIUS - min(0.02, 0.01 + left / 2))
     arm.set_task_target(hand, position=(*aim, HEIGHT), point=tip)
     world.step(1 / 60)
+    if _ % 20 == 0:
+        print(
+            box.position,
+            hand.to_world(tip),
+            aim,
+            [[b.name for b in c.bodies] for c in world.contacts if box not in c.bodies],
+        )
 arm.clear_task_target(hand)
 world.step(1 / 60, 30)
 

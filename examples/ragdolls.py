@@ -8,7 +8,9 @@ JOINT = {"damping": 1.0, "friction_force": 0.5}
 def add_ragdoll(world, pose):
     def limb(y, top, bottom, mass, radius):
         at, shape = pose @ lw.Pose((0, y, (top + bottom) / 2)), lw.Capsule(radius, top - bottom)
-        return world.add_body(position=at.position, orientation=at.orientation, mass=mass, shapes=[shape])
+        return world.add_body(
+            position=at.position, orientation=at.orientation, mass=mass, shapes=[shape]
+        )
 
     def frame(y, z):
         at = pose @ lw.Pose((0, y, z))

@@ -69,6 +69,8 @@ def jumble(seed, hertz=60, **options):
                 hinge = {"axis": turn.apply((1, 0, 0)), "limits": (-1, 1)}
                 rig.join(lw.Revolute, last, body, at=place - along / 2, **hinge)
             elif last:
-                rig.join(lw.ConeTwist, last, body, at=place - along / 2, axis=along, swing=0.8, twist=0.5)
+                rig.join(
+                    lw.ConeTwist, last, body, at=place - along / 2, axis=along, swing=0.8, twist=0.5
+                )
             last = body
     return rig

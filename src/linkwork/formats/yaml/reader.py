@@ -5,7 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from linkwork.errors import SimulationError
 from linkwork.formats.loaded import Loaded
+from linkwork.formats.text import FileError
 from linkwork.formats.yaml import contents, joints, references, schema, signals, solvers
 from linkwork.formats.yaml.contents import Builder
 from linkwork.formats.yaml.document import Document
@@ -17,6 +19,10 @@ from linkwork.model import checks
 from linkwork.model.pose import Pose, checked_frame
 from linkwork.model.settings import RunSettings
 from linkwork.model.world import World
+
+
+class _NoEquilibrium(FileError, SimulationError):
+    """Bad input that only a solve can find."""
 
 
 def load(
@@ -33,7 +39,10 @@ def load(
     world = _empty_world(document, model)
     Builder(world, document).build(model)
     if model.get("solver", {}).get("statics"):
-        world.solve_statics()
+        try:
+            world.solve_statics()
+        except SimulationError as error:
+            raise _NoEquilibrium(str(document.error(("solver", "statics"), str(error)))) from None
     return world
 
 

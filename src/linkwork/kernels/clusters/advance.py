@@ -36,7 +36,6 @@ SWING = 0.25  # rad in a substep, by which a core that is close to touching may 
 TOPPLE = 0.5  # the largest h * sqrt(g / size)
 CROWDED, CROWDED_RATE = 128, 240.0  # points that are more than this are only swept, and so often
 BOUNCE_STEPS = 16  # a substep is cut short for a bounce, down to this part of its length
-PATIENT_HALVINGS = 3  # after more, the contacts no longer follow the laws
 SPIN_ALLOWANCE, HOLD_TIME = 2.0, 0.1  # in place of an island's own turn, and hold time in s
 STALL = 1e4  # per second squared: a motor with no cap stalls at this times mass times size
 
@@ -119,7 +118,6 @@ def _cover(cluster: Cluster, given: int) -> int:
             if count != left or planned == 0.0:
                 left, h = count, (dt - cluster.elapsed) / count
             planned = rate
-        cluster.blunt = retry > lowest * 2**PATIENT_HALVINGS
         length = h if given > 0 else max(next_bounce(cluster), h / BOUNCE_STEPS)
         cut = length < h - h / BOUNCE_STEPS
         cluster.substeps += 1
@@ -148,7 +146,7 @@ def _cover_with_meshes(cluster: Cluster, given: int) -> int:
             member.island.mesh.count = count
             tell_mesh(cluster, member, Stride.BEGIN)
     locate_points(cluster)
-    cluster.least, cluster.blunt = count, cluster.doublings > PATIENT_HALVINGS
+    cluster.least = count
     for _ in range(count):
         cluster.substeps += 1
         if not substep(cluster, cluster.dt / count):

@@ -28,12 +28,13 @@ from linkwork.kernels.islands.resolve import (
 )
 from linkwork.kernels.jit.declare import inline, kernel, part, run
 from linkwork.kernels.records.cluster import Cluster, Member
-from linkwork.kernels.records.island import Mode, Verdict
+from linkwork.kernels.records.island import Island, Mode, Verdict
 from linkwork.kernels.records.mesh import Stride
 
 AGAIN = 1e-2  # of the speed: the least error that is worth a second solve
 SPARE_SOLVES = 4  # beyond one for each round in which laws moved
-MOST_SOLVES = 64
+PATIENCE = 12  # such rounds, and one for every two laws, after which they are taken to cycle
+ASTRAY = 10.0  # times the speed: impulses that leave such an error are no guess
 NEAR = 2.0  # times the largest error: a point that is closer to its goal is solved with the rest
 ROUNDING = 1e-9  # of what the impulses would do to the bodies alone
 CREEP = 1e-6  # of the smallest size in a substep
@@ -41,7 +42,6 @@ CREEP = 1e-6  # of the smallest size in a substep
 
 @kernel
 def _largest_error(cluster: Cluster) -> float:
-    """Also raises the speed that errors are measured by, so that rounding is none."""
     worst, problem = 0.0, cluster.cones
     for index in range(len(cluster.points)):
         point, cone = cluster.points[index], problem.cones[index]
@@ -50,14 +50,20 @@ def _largest_error(cluster: Cluster) -> float:
             if cone.impulse.x > 0.0 or cone.rate.x < 0.0:
                 mobility = cone_mobility(cone) if point.stranded else point.mobility
                 worst = max(worst, misfit(cone.impulse, cone.rate, cone.friction, mobility))
-                problem.speed = max(
-                    problem.speed, ROUNDING / EXACT * point.mobility * cone.impulse.x
-                )
     return worst
 
 
+@inline
+def _hardest_push(cluster: Cluster) -> float:
+    """The largest speed that a first guess would give its bodies alone."""
+    hardest = 0.0
+    for point in cluster.points:
+        hardest = max(hardest, 0.0 if point.open else point.mobility * point.guess.x)
+    return hardest
+
+
 @kernel
-def _choose(cluster: Cluster, reach: float) -> None:
+def _choose(cluster: Cluster, error: float) -> None:
     """Give strands to the points that bear a load or may have to."""
     stale, problem, count = False, cluster.cones, 0
     for member in cluster.members:
@@ -67,11 +73,11 @@ def _choose(cluster: Cluster, reach: float) -> None:
         forget_strands(cluster)
     for index in range(len(cluster.points)):
         point, cone = cluster.points[index], problem.cones[index]
-        if not point.open and (cone.impulse.x > 0.0 or cone.rate.x < reach):
+        if not point.open and (cone.impulse.x > 0.0 or cone.rate.x < NEAR * error):
             if not point.stranded:
-                if point.jammed:  # the impulse that showed a law to be past its cap is no guess
-                    cone.impulse = point.guess
                 make_strands(cluster, index, cone)
+            if error > ASTRAY * problem.speed:  # they showed a law to be past its cap
+                cone.impulse = point.guess
             cone.rate = rate_to_meet(cluster, point)
             cluster.choices[count] = index
             count += 1
@@ -108,13 +114,13 @@ def _meet_contacts(cluster: Cluster) -> bool:
     measure_points(cluster)
     problem, error = cluster.cones, _largest_error(cluster)
     if cluster.solves == 0:
-        problem.speed = max(problem.speed, error)
+        problem.speed = max(problem.speed, error, ROUNDING / EXACT * _hardest_push(cluster))
         enough = 0.1 * EXACT * problem.speed
     else:
         enough = max(AGAIN * problem.speed, 2.0 * problem.error)
     if error <= enough:
         return False
-    _choose(cluster, NEAR * error)
+    _choose(cluster, error)
     run(cluster.solve_cones, problem)
     cluster.solves += 1
     _apply(cluster)
@@ -133,12 +139,23 @@ def _may_solve(cluster: Cluster) -> bool:
     for member in cluster.members:
         balanced &= _is_balanced(member)
         allowed += member.island.progress.rounds
-    return balanced and cluster.solves < (1 if cluster.blunt else SPARE_SOLVES + allowed)
+    return balanced and cluster.solves < SPARE_SOLVES + allowed
+
+
+@inline
+def _end_cycles(island: Island) -> None:
+    """With friction, no rule of pivoting is sure to end. Laws that cycle first stay on any wall
+    that they reach, which adds no energy, and at last stay where they are."""
+    progress, patience = island.progress, PATIENCE + len(island.laws) // 2
+    progress.clinging, progress.frozen = (
+        progress.rounds >= patience,
+        progress.rounds >= 2 * patience,
+    )
 
 
 @kernel
 def _iterate(cluster: Cluster) -> bool:
-    while cluster.solves < MOST_SOLVES:
+    while True:
         for member in cluster.members:
             if member.verdict == Verdict.GOING:
                 relax_trees(member.island)
@@ -152,6 +169,7 @@ def _iterate(cluster: Cluster) -> bool:
             if member.verdict == Verdict.LAST:
                 member.verdict = Verdict.MET
             elif member.verdict == Verdict.GOING and (balanced or not _is_balanced(member)):
+                _end_cycles(member.island)
                 member.verdict = take_round(member.island)
                 if member.verdict == Verdict.LOST:
                     cluster.culprit = index
@@ -161,7 +179,6 @@ def _iterate(cluster: Cluster) -> bool:
             settled &= member.verdict == Verdict.MET
         if settled and balanced:
             return True
-    return False
 
 
 @kernel

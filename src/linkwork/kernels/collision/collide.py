@@ -4,7 +4,7 @@ import math
 
 from linkwork.kernels.algebra.rotations import conjugate, rotate
 from linkwork.kernels.algebra.vectors import norm
-from linkwork.kernels.collision.arrange import arrange
+from linkwork.kernels.collision.arrange import Entrant, arrange
 from linkwork.kernels.collision.bounds import overlapping
 from linkwork.kernels.collision.filters import friction_of
 from linkwork.kernels.collision.manifolds import (
@@ -19,6 +19,7 @@ from linkwork.kernels.jit.declare import Table, inline, kernel, part, run
 from linkwork.kernels.records.collision import Collision, Pair
 from linkwork.kernels.records.meeting import SKIN
 from linkwork.kernels.records.shape import Carrier, Collider, Manifold, ShapeKind
+from linkwork.kernels.records.world import BodyKind
 
 STILL = 0.25 * SKIN  # of the girth: shapes that moved less on each other keep their points
 
@@ -80,15 +81,23 @@ def _keep(collision: Collision, pair: Pair, olds: Table[Manifold], start: int) -
     return True
 
 
+@inline
+def _is_bullet(collision: Collision, row: int) -> bool:
+    """Whether a shape that is not a ball may get farther than its own thickness in this step."""
+    collider = collision.world.colliders[row]
+    body = collision.world.bodies[collider.body]
+    far = collision.placed[row].distance + body.surge * collision.dt > 2.0 * collider.girth
+    return far and body.kind == BodyKind.DYNAMIC and collider.kind != ShapeKind.SPHERE
+
+
 @kernel
-def _find(collision: Collision, pair: Pair, olds: Table[Manifold], start: int) -> None:
-    world, meeting = collision.world, collision.meeting
+def _meet(collision: Collision, pair: Pair, ball_a: bool, ball_b: bool) -> None:
+    world, meeting, placed = collision.world, collision.meeting, collision.placed
     a, b = world.colliders[pair.first], world.colliders[pair.second]
-    swapped = arrange(meeting, a, collision.placed[pair.first], b, collision.placed[pair.second])
+    first, second = Entrant(a, placed[pair.first], ball_a), Entrant(b, placed[pair.second], ball_b)
+    swapped = arrange(meeting, first, second)
     meeting.stray = _stray(collision, pair, a, b) + SKIN * meeting.girth
     run(collision.meet, meeting)
-    if meeting.patch_count == 0:
-        return
     pose_a, pose_b = world.bodies[a.body].pose, world.bodies[b.body].pose
     for patch in part(meeting.patches, 0, meeting.patch_count):
         manifold = _append(collision, pair, a, b)
@@ -98,13 +107,24 @@ def _find(collision: Collision, pair: Pair, olds: Table[Manifold], start: int) -
         manifold.own_normal = rotate(conjugate(carrier.orientation), manifold.normal)
         manifold.relative = relative_pose(pose_a, pose_b)
         manifold.cleared = -1.0 if meeting.advanced or _is_cheap(a, b) else meeting.stray
-    count = collision.found_count
-    found = part(collision.found, count - meeting.patch_count, count)
+
+
+@kernel
+def _find(collision: Collision, pair: Pair, olds: Table[Manifold], start: int) -> None:
+    before = collision.found_count
+    _meet(collision, pair, False, False)
+    if collision.found_count == before:
+        return
+    # A bullet that is set spinning turns its points away, but no turn moves a ball inside it.
+    fast_a, fast_b = _is_bullet(collision, pair.first), _is_bullet(collision, pair.second)
+    if fast_a or fast_b:
+        _meet(collision, pair, fast_a, fast_b)
+    found = part(collision.found, before, collision.found_count)
     for index in range(len(olds)):
         chosen = heir(found, olds[index])
         if chosen >= 0:
             found[chosen].previous = start + index
-            inherit(found[chosen], olds[index], meeting.reach)
+            inherit(found[chosen], olds[index], collision.meeting.reach)
 
 
 @inline

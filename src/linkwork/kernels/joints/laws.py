@@ -105,7 +105,7 @@ def revise(island: Island, revised: Table[Law]) -> None:
             continue
         response = 1.0 / law.dof.pivot if law.block == NO_BLOCK else law.rows.response[law.lane]
         side = overshoot(piece, law.rate, law.impulse, response, island.slack / law.scale)
-        if side != 0:
+        if side != 0 and not (piece.wall and island.progress.clinging):
             if island.changes == 0 or not island.careful:
                 if law.sketched:
                     build_curve(island, law)

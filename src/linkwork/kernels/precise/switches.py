@@ -7,6 +7,7 @@ that went past such a switch is cut there.
 import math
 
 from linkwork.kernels.algebra.vectors import X
+from linkwork.kernels.islands.motions import is_relentless
 from linkwork.kernels.jit.declare import inline, kernel, run
 from linkwork.kernels.joints.gaps import beyond_limits
 from linkwork.kernels.joints.terms import is_at_pole, reach, stillness
@@ -39,13 +40,6 @@ def _blocked(island: Island, law: Law, velocity: float) -> float:
         if axis.upper - position < reach(island, law):
             velocity = min(velocity, 0.0)
     return velocity
-
-
-@inline
-def is_relentless(axis: Axis) -> bool:
-    """Whether its drive would apply any force."""
-    uncapped = min(axis.max_force, axis.max_effort) == math.inf
-    return axis.drive == DriveKind.MOTION or (axis.drive == DriveKind.MOTOR and uncapped)
 
 
 @kernel

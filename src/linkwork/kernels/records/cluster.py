@@ -110,7 +110,6 @@ class Cluster:
     mode: int
     sweep: int
     first_look: bool  # no rate has been measured in this substep
-    blunt: bool  # the contacts are solved once, whatever the laws do after that
     solves: int  # of the contacts, in this half of the substep
     converged: bool
     exact: bool  # the cones of the last solve were met closely

@@ -284,7 +284,6 @@ class Task(IntEnum):
     SHAPE = 1  # before a solve
     REVISE = 2  # during it
     NOTE = 3  # after it
-    EXERT = 4  # set each `force` and `slopes`, for the laws' states and the evaluation's time
 
 
 class TreeTask(IntEnum):
@@ -384,6 +383,8 @@ class Progress:
     fewest: int  # laws that moved in any round
     patience: int
     linear: bool  # the next round does not look at where the drift would end
+    clinging: bool  # no law may leave a wall
+    frozen: bool  # no law may move at all
     rough: bool  # the last correction did not, so the rates do not yet tell where the laws stand
     fresh: bool  # no earlier correction can be compared with the next
 
@@ -436,6 +437,7 @@ class Island:
     iterated: bool  # it has a `mesh`, and its `system` ties only the rows of each joint
     mesh: Mesh
     thin: bool  # a body has next to no inertia about some axis
+    thickened: bool  # its reduced balls are given some, while the frequency is estimated
     looped: bool  # rows may be redundant
     formulas: bool  # some law's force is given by one
 
