@@ -5,7 +5,7 @@ import numpy as np
 import linkwork as lw
 
 SIDE, HEIGHT, RADIUS = 0.12, 0.04, 0.026  # the box; the tip's height and thickness
-GOAL = np.array([0.05, 0.62])
+GOAL = np.array([0.0, 0.62])
 
 world = lw.World()
 world.add_body("table", kind="static", shapes=[lw.Plane()])
@@ -20,19 +20,12 @@ arm.q = arm.targets = ready.q
 for _ in range(600):
     way = GOAL - box.position[:2]
     left = np.linalg.norm(way)
-    if left < 0.004:
+    if left < 0.003:
         break
     # Aim a little into the box, from the side that faces away from the goal.
-    aim = box.position[:2] - way / left * (SIDE / 2 + RADIUS - min(0.02, 0.01 + left / 2))
+    aim = box.position[:2] - way / left * (SIDE / 2 + RADIUS - min(0.04, 0.02 + left))
     arm.set_task_target(hand, position=(*aim, HEIGHT), point=tip)
     world.step(1 / 60)
-    if _ % 20 == 0:
-        print(
-            box.position,
-            hand.to_world(tip),
-            aim,
-            [[b.name for b in c.bodies] for c in world.contacts if box not in c.bodies],
-        )
 arm.clear_task_target(hand)
 world.step(1 / 60, 30)
 

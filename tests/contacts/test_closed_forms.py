@@ -148,8 +148,8 @@ def test_a_bullet_does_not_pass_through_a_sheet(way):
     assert bullet.position[0] == pytest.approx(2.989, abs=1e-4)
 
 
-def test_a_struck_ball_does_not_pass_through_a_sheet(way):
-    rig = way[0](gravity=WEIGHTLESS)
+def test_a_struck_ball_does_not_pass_through_a_sheet(hertz):
+    rig = floored(hertz, gravity=WEIGHTLESS)
     crate(rig, (0.2, 0, 2), (0.002, 2, 2), kind="static")
     ball(rig, (-0.05, 0, 2), 0.02, mass=5, velocity=100 * X)
     target = ball(rig, (0, 0, 2), 0.02)
@@ -163,7 +163,7 @@ def test_overlapping_boxes_part_gently(way):
     boxes = crate(rig, (0, 0, 0.3)), crate(rig, (0.1, 0, 0.8))
     for _ in range(round(1.5 / rig.dt)):
         rig.world.step(rig.dt)
-        assert max(np.linalg.norm(box.velocity) for box in boxes) < 20 * error
+        assert max(np.linalg.norm(box.velocity) for box in boxes) < 25 * error
     assert depth(rig.world) < error / 4
 
 

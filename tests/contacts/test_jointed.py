@@ -124,7 +124,7 @@ def test_an_arm_turns_inside_its_base_and_still_meets_the_floor(build, cap):
     )
     hinge = rig.join(lw.Revolute, base, arm, at=0.9 * Z, axis=Y, drive=lw.Motor(3, cap))
     run(rig, 1)
-    assert hinge.position == pytest.approx(3)
+    assert hinge.position == pytest.approx(3 - 0.48 * 3**2 / (2 * cap), abs=1e-3)  # I w^2 / 2 cap
     run(rig, 1)
     assert hinge.position == pytest.approx(1.2 + math.acos(-0.85 / 1.2), abs=1e-3)
     assert rig.floor.contact_force[2] < 0
@@ -170,7 +170,7 @@ def test_a_net_catches_a_ball_and_carries_it(joints):
                 )
                 holders += [(rope, 1 if other.kind == "static" else -1)] * (other.kind != knot.kind)
     load = ball(rig, (0.02, 0.01, 2.6), 0.25, mass=20)
-    run(rig, 8)
+    run(rig, 12)
     assert knots[3, 3].solver == joints
     assert load.position[2] > 1.7 and depth(rig.world) < 1e-3
     assert load.contact_force[2] == pytest.approx(20 * G, rel=2e-2)

@@ -91,8 +91,7 @@ def test_reading_sampling_and_spare_memory_change_no_bit(seed):
         read.step(1 / 60)
         _ = read.contacts, read.energy, [joint.reaction for joint in read.joints.values()]
     sampled.simulate(1.5, step=1 / 60, output_step=0.07)
-    assert np.array_equal(plain.poses, read.poses)
-    assert np.array_equal(plain.poses, sampled.poses)
+    assert [np.array_equal(plain.poses, other.poses) for other in (read, sampled)] == [True, True]
 
 
 def test_a_world_without_colliding_shapes_loads_no_contact_code():

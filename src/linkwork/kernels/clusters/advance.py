@@ -4,6 +4,7 @@ import math
 
 from linkwork.kernels.algebra.vectors import ZERO, norm
 from linkwork.kernels.clusters.points import (
+    WILD_SWING,
     fastest_swing,
     locate_points,
     next_bounce,
@@ -32,7 +33,7 @@ from linkwork.kernels.records.island import Failure, TreeTask
 from linkwork.kernels.records.mesh import Stride
 from linkwork.kernels.records.shape import PairMemory, PointMemory
 
-SWING = 0.25  # rad in a substep, by which a core that is close to touching may turn
+SWING = 0.25  # rad in a substep, by which a point's core may turn
 TOPPLE = 0.5  # the largest h * sqrt(g / size)
 CROWDED, CROWDED_RATE = 128, 240.0  # points that are more than this are only swept, and so often
 BOUNCE_STEPS = 16  # a substep is cut short for a bounce, down to this part of its length
@@ -71,8 +72,9 @@ def _needed_rate(cluster: Cluster, given: int) -> float:
             own = needed_rate(member.island, member.spin, given)
         if own > need:
             need, cluster.culprit = own, index
+    need = max(need, 2.0 * cluster.haste / WILD_SWING)
     if given > 0:
-        return need
+        return max(need, fastest_swing(cluster) / WILD_SWING)
     toppling = math.sqrt(norm(cluster.world.gravity) / cluster.size) / TOPPLE
     crowded = CROWDED_RATE if len(cluster.points) > CROWDED else 0.0
     return max(need, fastest_swing(cluster) / SWING, max(toppling, crowded))
@@ -191,7 +193,7 @@ def _attempt(cluster: Cluster, first: bool) -> int:
         for index in range(pair.first, pair.last):
             point = cluster.points[index]
             point.held, point.total = pair.manifold.points[index - pair.first].memory.held, ZERO
-            point.freedom, point.jammed = 1.0, False
+            point.freedom = 1.0
     locate_points(cluster)
     note_approaches(cluster)
     return _cover_with_meshes(cluster, given) if cluster.meshed else _cover(cluster, given)
@@ -249,6 +251,7 @@ def _remember(cluster: Cluster) -> None:
 def advance_cluster(cluster: Cluster) -> None:
     """If it fails, the island of the member `culprit` says why."""
     first, cluster.substeps, cluster.least, cluster.doublings = True, 0, 0, 0
+    cluster.haste = 0.0
     while True:
         failure = _attempt(cluster, first)
         if failure == Failure.NONE and not cluster.again:

@@ -3,7 +3,6 @@
 import math
 
 from linkwork.kernels.algebra.vectors import largest
-from linkwork.kernels.clusters.layout import can_move
 from linkwork.kernels.jit.arena import carve
 from linkwork.kernels.jit.declare import Table, inline, kernel, part
 from linkwork.kernels.records.contacts import Group
@@ -50,7 +49,12 @@ def _unite(first: Group, second: Group) -> None:
 
 
 @inline
-def is_moving(body: Body) -> bool:
+def _is_dynamic(body: Body) -> bool:
+    return body.kind == BodyKind.DYNAMIC
+
+
+@inline
+def _is_moving(body: Body) -> bool:
     return largest(body.twist.linear) + largest(body.twist.angular) > 0.0
 
 
@@ -59,7 +63,7 @@ def group_of(machine: Machine, manifold: Manifold) -> Group:
     """The root of its bodies' group."""
     world = machine.world
     first, second = world.bodies[manifold.first_body], world.bodies[manifold.second_body]
-    return root_of(machine.contacts.groups, (first if can_move(world, first) else second).island)
+    return root_of(machine.contacts.groups, (first if _is_dynamic(first) else second).island)
 
 
 @inline
@@ -67,13 +71,13 @@ def tie(machine: Machine, manifold: Manifold) -> None:
     """Unite its bodies' groups. What an outside motion may reach is kept awake."""
     world, groups = machine.world, machine.contacts.groups
     first, second = world.bodies[manifold.first_body], world.bodies[manifold.second_body]
-    if can_move(world, first) and can_move(world, second):
+    if _is_dynamic(first) and _is_dynamic(second):
         a, b = root_of(groups, first.island), root_of(groups, second.island)
         if a.root != b.root:
             _unite(a, b)
     elif world.sleep:
-        guide, group = second if can_move(world, first) else first, group_of(machine, manifold)
-        if is_moving(guide) or guide.moved >= world.tick:
+        guide, group = second if _is_dynamic(first) else first, group_of(machine, manifold)
+        if _is_moving(guide) or guide.moved >= world.tick:
             group.awake = group.restless = True
 
 

@@ -22,7 +22,7 @@ def segment_of(world: World, body: Body) -> int:
 
 
 @inline
-def can_move(world: World, body: Body) -> bool:
+def _can_move(world: World, body: Body) -> bool:
     """A link that is welded to its tree's base cannot."""
     return body.kind == BodyKind.DYNAMIC and (body.tree == 0 or segment_of(world, body) != 0)
 
@@ -33,7 +33,7 @@ def can_act(world: World, manifold: Manifold) -> bool:
     a, b = world.bodies[manifold.first_body], world.bodies[manifold.second_body]
     if a.tree != 0 and a.tree == b.tree:
         return segment_of(world, a) != segment_of(world, b)
-    return can_move(world, a) or can_move(world, b)
+    return _can_move(world, a) or _can_move(world, b)
 
 
 @kernel
@@ -45,7 +45,7 @@ def _enrol(machine: Machine, row: int) -> int:
         party = cluster.parties[cluster.party_count]
         party.body, party.member, party.stand, party.node = row, NO_MEMBER, NO_STAND, body.link
         cluster.party_count = contacts.places[row] = cluster.party_count + 1
-        if can_move(world, body):
+        if body.kind == BodyKind.DYNAMIC:
             group = contacts.groups[body.island]
             if group.member == 0:
                 cluster.members[cluster.member_count].island = machine.islands[body.island]
@@ -95,9 +95,9 @@ def _seat(machine: Machine, member: Member, modes: int) -> int:
             parties[place - 1].node, parties[place - 1].first_mode, modes = index, modes, modes + 2
     for index in range(len(island.stands)):
         tree = machine.world.trees[island.stands[index].tree]
-        for link in tree.links:
+        for link in part(tree.links, 1, len(tree.links)):
             place = contacts.places[link.body]
-            if place > 0 and link.segment != 0:
+            if place > 0:
                 parties[place - 1].stand, parties[place - 1].first_mode = index, modes
         modes += dof_modes(tree)
     return modes

@@ -27,8 +27,10 @@ from linkwork.kernels.contacts.points import (
 )
 from linkwork.kernels.jit.declare import inline, kernel
 from linkwork.kernels.records.cluster import Cluster, Pair, Point
+from linkwork.kernels.records.cones import Cone
 from linkwork.kernels.records.island import Mode
 
+WILD_SWING = 1.0  # rad in a substep: no second order foresees where a core that turns so far ends
 CLOSED = 1e-5  # of the pair's size: a smaller gap holds the velocities, even if it bears no load
 SLOWEST_BOUNCE = 2.0  # times the speed that a substep adds
 BLOW = 2.0  # times the speed that gravity adds in a substep: anything faster is an impact
@@ -75,16 +77,19 @@ def note_approaches(cluster: Cluster) -> None:
 
 @inline
 def _measure_pair(cluster: Cluster, pair: Pair, ahead: float) -> None:
+    """The bend is quadratic in the spins, so it is not taken from wild ones on the way."""
     a, b = cluster.parties[pair.a], cluster.parties[pair.b]
     for index in range(pair.first, pair.last):
         point = cluster.points[index]
         if not point.open:
             rate = relative_velocity(a.twist, b.twist, _levers(point))
             if ahead > 0.0:
-                cores = Cores(point.core_a, point.core_b, point.apart)
-                turning = normal_spin(cluster.world, pair.manifold, a.twist, b.twist, cores)
-                bend = curving(a.twist, b.twist, cores, pair.axes.x, turning)
-                rate += (bend + relative_velocity(a.bend, b.bend, _levers(point))) * ahead
+                if _swing(cluster, point) * cluster.h**2 <= WILD_SWING**2:
+                    cores = Cores(point.core_a, point.core_b, point.apart)
+                    turning = normal_spin(cluster.world, pair.manifold, a.twist, b.twist, cores)
+                    point.bend = curving(a.twist, b.twist, cores, pair.axes.x, turning)
+                    point.bend += relative_velocity(a.bend, b.bend, _levers(point))
+                rate += point.bend * ahead
             point.rate = pair.axes @ rate
 
 
@@ -112,10 +117,12 @@ def _foresee_impact(point: Point, h: float) -> None:
 
 
 @inline
-def rate_to_meet(cluster: Cluster, point: Point) -> Vec3:
-    """Its rate less its goal."""
-    pushing = cluster.mode == Mode.POSITION and point.goal > 0.0
-    return point.rate - X * (point.goal * point.freedom if pushing else point.goal)
+def rate_to_meet(cluster: Cluster, point: Point, cone: Cone) -> Vec3:
+    """Its rate less its goal. It gives way a little to an impulse beyond the first guess."""
+    goal = point.goal
+    if cluster.mode == Mode.POSITION and goal > 0.0:
+        goal *= 0.0 if cluster.wedged else point.freedom
+    return point.rate - X * goal + (cone.applied - point.guess) * cluster.cones.give
 
 
 @kernel
@@ -126,12 +133,13 @@ def aim_points(cluster: Cluster) -> None:
         point, cone = cluster.points[index], cluster.cones.cones[index]
         pair = cluster.pairs[point.pair]
         point.goal, point.open = min(-point.gap / h, ESCAPE * pair.size), False
-        cone.impulse = ZERO
+        cone.impulse = point.bend = ZERO
         if dot(point.held, point.held) > 0.0:
             cone.impulse = onto_cone(pair.axes @ point.held * (h / 2), cone.friction)
             add_blow(cluster, point, cone.impulse @ pair.axes)
         cone.applied = point.guess = cone.impulse
-    cluster.first_look = True
+        point.jammed = False
+    cluster.first_look, cluster.wedged = True, False
     deal_blows(cluster)
 
 
@@ -169,6 +177,7 @@ def fit_points(cluster: Cluster) -> None:
             cone.impulse = onto_cone(first + held * 0.5 if guided else held, cone.friction)
             add_blow(cluster, point, (cone.impulse - first) @ pair.axes)
         cone.applied = point.guess = cone.impulse
+        point.jammed = False
     deal_blows(cluster)
 
 
@@ -187,23 +196,27 @@ def keep_impulses(cluster: Cluster) -> float:
     return share
 
 
-@kernel
-def fastest_swing(cluster: Cluster) -> float:
-    """The fastest that a body turns a core which is close to touching, in rad/s."""
-    square = 0.0
-    for point in cluster.points:
-        pair = cluster.pairs[point.pair]
-        if point.gap < pair.size:
-            a, b = cluster.parties[pair.a], cluster.parties[pair.b]
-            square = max(square, _swing(a.twist, point.core_a, pair.size))
-            square = max(square, _swing(b.twist, point.core_b, pair.size))
-    return math.sqrt(square)
+@inline
+def _core_swing(twist: Twist, core: Vec3, size: float) -> float:
+    swept = cross(twist.angular, core)
+    return dot(swept, swept) / max(dot(core, core), size * size)
 
 
 @inline
-def _swing(twist: Twist, core: Vec3, size: float) -> float:
-    swept = cross(twist.angular, core)
-    return dot(swept, swept) / max(dot(core, core), size * size)
+def _swing(cluster: Cluster, point: Point) -> float:
+    """The square of the rate at which its cores turn about their mass centres."""
+    pair = cluster.pairs[point.pair]
+    a, b = cluster.parties[pair.a].twist, cluster.parties[pair.b].twist
+    return max(_core_swing(a, point.core_a, pair.size), _core_swing(b, point.core_b, pair.size))
+
+
+@kernel
+def fastest_swing(cluster: Cluster) -> float:
+    """In rad/s, as the parties were last timed."""
+    square = 0.0
+    for point in cluster.points:
+        square = max(square, _swing(cluster, point))
+    return math.sqrt(square)
 
 
 @kernel

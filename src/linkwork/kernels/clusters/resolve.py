@@ -8,13 +8,15 @@ then may the laws move on, so a drive that a contact stalls is found to be at it
 from linkwork.kernels.algebra.vectors import largest, norm
 from linkwork.kernels.clusters.parties import add_blow, deal_blows
 from linkwork.kernels.clusters.points import (
+    WILD_SWING,
     aim_points,
+    fastest_swing,
     fit_points,
     forget_strands,
     measure_points,
     rate_to_meet,
 )
-from linkwork.kernels.clusters.responses import FLOOR, answer_with_rows, make_strands
+from linkwork.kernels.clusters.responses import answer_with_rows, make_strands
 from linkwork.kernels.clusters.strides import tell_mesh
 from linkwork.kernels.contacts.cones import cone_mobility, misfit
 from linkwork.kernels.contacts.solve import EXACT
@@ -31,10 +33,14 @@ from linkwork.kernels.records.cluster import Cluster, Member
 from linkwork.kernels.records.island import Island, Mode, Verdict
 from linkwork.kernels.records.mesh import Stride
 
-AGAIN = 1e-2  # of the speed: the least error that is worth a second solve
+AGAIN = 1e-3  # of the speed: the least error that is worth a second solve
 SPARE_SOLVES = 4  # beyond one for each round in which laws moved
 PATIENCE = 12  # such rounds, and one for every two laws, after which they are taken to cycle
 ASTRAY = 10.0  # times the speed: impulses that leave such an error are no guess
+# Over the cluster's mass: the speed by which a point yields to a new impulse. With joints, it has
+# to outweigh the rounding of their response.
+GIVE, JOINTED_GIVE = 1e-8, 1e-6
+JAMMED = 3e-4  # of the speed: a point that yields by more asks for a motion that is not allowed
 NEAR = 2.0  # times the largest error: a point that is closer to its goal is solved with the rest
 ROUNDING = 1e-9  # of what the impulses would do to the bodies alone
 CREEP = 1e-6  # of the smallest size in a substep
@@ -46,7 +52,7 @@ def _largest_error(cluster: Cluster) -> float:
     for index in range(len(cluster.points)):
         point, cone = cluster.points[index], problem.cones[index]
         if not point.open:
-            cone.rate = rate_to_meet(cluster, point)
+            cone.rate = rate_to_meet(cluster, point, cone)
             if cone.impulse.x > 0.0 or cone.rate.x < 0.0:
                 mobility = cone_mobility(cone) if point.stranded else point.mobility
                 worst = max(worst, misfit(cone.impulse, cone.rate, cone.friction, mobility))
@@ -63,7 +69,7 @@ def _hardest_push(cluster: Cluster) -> float:
 
 
 @kernel
-def _choose(cluster: Cluster, error: float) -> None:
+def _choose(cluster: Cluster, error: float, afresh: bool) -> None:
     """Give strands to the points that bear a load or may have to."""
     stale, problem, count = False, cluster.cones, 0
     for member in cluster.members:
@@ -76,12 +82,24 @@ def _choose(cluster: Cluster, error: float) -> None:
         if not point.open and (cone.impulse.x > 0.0 or cone.rate.x < NEAR * error):
             if not point.stranded:
                 make_strands(cluster, index, cone)
-            if error > ASTRAY * problem.speed:  # they showed a law to be past its cap
+            if afresh:
                 cone.impulse = point.guess
-            cone.rate = rate_to_meet(cluster, point)
+            cone.rate = rate_to_meet(cluster, point, cone)
             cluster.choices[count] = index
             count += 1
     problem.chosen = part(cluster.choices, 0, count)
+
+
+@kernel
+def _find_jams(cluster: Cluster) -> bool:
+    """The impulses of such points are huge. That is how a law is found to be past its cap."""
+    problem, found = cluster.cones, False
+    for index in problem.chosen:
+        point, cone = cluster.points[index], problem.cones[index]
+        point.jammed = (cone.impulse.x - point.guess.x) * problem.give > JAMMED * problem.speed
+        found |= point.jammed
+    problem.met, cluster.jammed = problem.met and not found, found
+    return found
 
 
 @kernel
@@ -91,8 +109,6 @@ def _apply(cluster: Cluster) -> None:
     for index in problem.chosen:
         point, cone = cluster.points[index], problem.cones[index]
         change, cone.applied = cone.impulse - cone.applied, cone.impulse
-        needed = (cone.impulse.x - point.guess.x) * FLOOR / cluster.mass
-        point.jammed = point.freedom < 1.0 and needed > EXACT * problem.speed
         if largest(change) > 0.0:
             add_blow(cluster, point, change @ cluster.pairs[point.pair].axes)
     deal_blows(cluster)
@@ -120,8 +136,13 @@ def _meet_contacts(cluster: Cluster) -> bool:
         enough = max(AGAIN * problem.speed, 2.0 * problem.error)
     if error <= enough:
         return False
-    _choose(cluster, error)
+    _choose(cluster, error, error > ASTRAY * problem.speed)
     run(cluster.solve_cones, problem)
+    if _find_jams(cluster) and cluster.mode == Mode.POSITION and not cluster.wedged:
+        cluster.wedged = True
+        _choose(cluster, error, True)
+        run(cluster.solve_cones, problem)
+        _find_jams(cluster)
     cluster.solves += 1
     _apply(cluster)
     return True
@@ -153,6 +174,16 @@ def _end_cycles(island: Island) -> None:
     )
 
 
+@inline
+def _take_round(cluster: Cluster, island: Island) -> int:
+    """A law that yields to a jam leaves huge impulses unopposed, until the contacts are solved."""
+    _end_cycles(island)
+    rounds, verdict = island.progress.rounds, take_round(island)
+    if cluster.jammed and island.progress.rounds > rounds and len(island.stands) > 0:
+        island.progress.linear = True
+    return verdict
+
+
 @kernel
 def _iterate(cluster: Cluster) -> bool:
     while True:
@@ -169,8 +200,7 @@ def _iterate(cluster: Cluster) -> bool:
             if member.verdict == Verdict.LAST:
                 member.verdict = Verdict.MET
             elif member.verdict == Verdict.GOING and (balanced or not _is_balanced(member)):
-                _end_cycles(member.island)
-                member.verdict = take_round(member.island)
+                member.verdict = _take_round(cluster, member.island)
                 if member.verdict == Verdict.LOST:
                     cluster.culprit = index
                     return False
@@ -183,8 +213,9 @@ def _iterate(cluster: Cluster) -> bool:
 
 @kernel
 def resolve_cluster(cluster: Cluster) -> None:
-    problem, h = cluster.cones, cluster.h
+    problem, h, jointed = cluster.cones, cluster.h, False
     for member in cluster.members:
+        jointed |= len(member.island.joints) > 0
         if not member.island.iterated:
             member.island.sweep = cluster.sweep
             open_solve(member.island)
@@ -201,8 +232,14 @@ def resolve_cluster(cluster: Cluster) -> None:
         elif cluster.sweep == 0:
             tell_mesh(cluster, member, Stride.AIM if cluster.mode == Mode.POSITION else Stride.FIT)
     problem.speed = norm(cluster.world.gravity) * h / 2 + CREEP * cluster.size / h
+    problem.give, cluster.jammed = (JOINTED_GIVE if jointed else GIVE) / cluster.mass, False
     problem.error, cluster.solves, cluster.culprit = 0.0, 0, 0
     cluster.converged = _iterate(cluster)
+    if cluster.mode == Mode.POSITION and cluster.solves > 0:
+        swing = fastest_swing(cluster)
+        if not swing * h <= WILD_SWING:
+            cluster.haste = max(cluster.haste, swing if cluster.converged else 0.0)
+            cluster.converged = False
     cluster.exact = problem.met or cluster.solves == 0
     for member in cluster.members:
         if not member.island.iterated:

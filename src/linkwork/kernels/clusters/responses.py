@@ -33,7 +33,6 @@ from linkwork.kernels.trees.kinematics import link_lever
 from linkwork.kernels.trees.response import link_change, respond, strike
 from linkwork.kernels.trees.spatial import cross_columns
 
-FLOOR = 1e-6  # over the cluster's mass: the least mobility that a point is solved with
 STIFF = 100.0  # a point that is this much harder to move than the cluster is pushed out less
 
 
@@ -185,8 +184,8 @@ def make_strands(cluster: Cluster, index: int, cone: Cone) -> None:
         if party.member != NO_MEMBER and not cluster.members[party.member].coarse:
             own += _strand_rows(cluster, cluster.members[party.member])
     cone.last, point.stranded = cluster.cones.strand_count, True
-    set_response(cone, own, FLOOR / cluster.mass)
-    point.freedom = min(1.0, max(0.0, own.x.x * cluster.mass * STIFF - FLOOR))
+    set_response(cone, own, cluster.cones.give)
+    point.freedom = min(1.0, max(0.0, own.x.x - cluster.cones.give) * cluster.mass * STIFF)
 
 
 @kernel

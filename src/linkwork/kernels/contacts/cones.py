@@ -47,9 +47,8 @@ def cone_mobility(cone: Cone) -> float:
 
 
 @kernel
-def set_response(cone: Cone, block: Mat3, floor: float) -> None:
-    """`floor` lets a point be solved that cannot move in some direction. It changes no answer."""
-    own = cone.own = with_diagonal(block, ONES * floor)
+def set_response(cone: Cone, block: Mat3, give: float) -> None:
+    own = cone.own = with_diagonal(block, ONES * give)
     mean, half_difference = (own.y.y + own.z.z) / 2, (own.y.y - own.z.z) / 2
     cone.pivot = pivot_of(own)
     cone.mobility = mean + math.sqrt(half_difference**2 + own.y.z**2)

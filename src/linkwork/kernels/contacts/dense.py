@@ -1,6 +1,6 @@
 """W among a few cones as a full matrix of blocks, and solving with it."""
 
-from linkwork.kernels.algebra.vectors import NULL, ZERO, Mat3, transpose, with_diagonal
+from linkwork.kernels.algebra.vectors import NULL, ONES, ZERO, Mat3, transpose, with_diagonal
 from linkwork.kernels.contacts.strands import strands_of
 from linkwork.kernels.jit.declare import Table, inline, kernel, part, recast
 from linkwork.kernels.records.cones import Cones
@@ -36,6 +36,7 @@ def form(problem: Cones) -> None:
                 block += spread[strand.mode] @ strand.rows
             _row(problem, j)[i] = transpose(block)
             _row(problem, i)[j] = block
+        _row(problem, i)[i] = with_diagonal(_row(problem, i)[i], ONES * problem.give)
         for strand in own:
             spread[strand.mode] = NULL
 

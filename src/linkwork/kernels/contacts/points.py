@@ -53,24 +53,25 @@ def cores_at(first: Vec3, second: Vec3, a: Frame, b: Frame) -> Cores:
 
 
 @inline
-def _is_between_balls(world: World, manifold: Manifold) -> bool:
+def _joins_balls(world: World, manifold: Manifold, apart: Vec3) -> bool:
+    """Whether it is that of two balls which touch."""
     first, second = world.colliders[manifold.first_shape], world.colliders[manifold.second_shape]
-    return first.kind == ShapeKind.SPHERE and second.kind == ShapeKind.SPHERE
+    if first.kind != ShapeKind.SPHERE or second.kind != ShapeKind.SPHERE:
+        return False
+    reach = (first.radius + second.radius) * (1.0 + TOUCHING)
+    return dot(apart, manifold.normal) > 0.0 and dot(apart, apart) < reach * reach
 
 
 @kernel
 def normal_at(world: World, manifold: Manifold, a: Frame, b: Frame) -> Vec3:
-    """A face carries it along, and two balls have it between their centres. Any other stays: its
-    plane keeps convex shapes apart wherever they slide."""
+    """A face carries it along, and balls that touch have it between their centres. Any other
+    stays: its plane keeps convex shapes apart wherever they slide."""
     if manifold.carrier == Carrier.FIRST:
         return rotate(a.orientation, manifold.own_normal)
     if manifold.carrier == Carrier.SECOND:
         return rotate(b.orientation, manifold.own_normal)
-    if _is_between_balls(world, manifold):
-        apart = cores_at(manifold.points[0].first, manifold.points[0].second, a, b).apart
-        if dot(apart, manifold.normal) > 0.0:
-            return apart / norm(apart)
-    return manifold.normal
+    apart = cores_at(manifold.points[0].first, manifold.points[0].second, a, b).apart
+    return apart / norm(apart) if _joins_balls(world, manifold, apart) else manifold.normal
 
 
 @inline
@@ -80,8 +81,8 @@ def normal_spin(world: World, manifold: Manifold, a: Twist, b: Twist, cores: Cor
         return a.angular
     if manifold.carrier == Carrier.SECOND:
         return b.angular
-    square = dot(cores.apart, cores.apart)
-    if square > 0.0 and _is_between_balls(world, manifold):
+    if _joins_balls(world, manifold, cores.apart):
+        square = dot(cores.apart, cores.apart)
         return cross(cores.apart, relative_velocity(a, b, Levers(cores.a, cores.b))) / square
     return ZERO
 

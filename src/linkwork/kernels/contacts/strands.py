@@ -1,6 +1,6 @@
 """Products with W, through the modes."""
 
-from linkwork.kernels.algebra.vectors import ZERO, Vec3
+from linkwork.kernels.algebra.vectors import Vec3
 from linkwork.kernels.contacts.cones import cone_mobility, misfit
 from linkwork.kernels.jit.declare import Table, inline, kernel, part
 from linkwork.kernels.records.cones import Cone, Cones, Strand
@@ -14,7 +14,7 @@ def strands_of(problem: Cones, cone: Cone) -> Table[Strand]:
 @inline
 def rate_of(problem: Cones, cone: Cone) -> Vec3:
     """With the impulses that the cones have now."""
-    change = ZERO
+    change = (cone.impulse - cone.applied) * problem.give
     for strand in strands_of(problem, cone):
         change += problem.modes[strand.mode] @ strand.rows
     return cone.rate + change

@@ -62,6 +62,7 @@ class Point:
     lever_a: Vec3
     lever_b: Vec3
     gap: float
+    bend: Vec3  # the relative acceleration that the bodies' turning gives it
     rate: Vec3  # in its pair's axes, as are `guess` and `first`
     guess: Vec3  # the impulse that this solve began with
     held: Vec3  # the best estimate of the force, which starts the next solve; in world axes
@@ -110,6 +111,9 @@ class Cluster:
     mode: int
     sweep: int
     first_look: bool  # no rate has been measured in this substep
+    jammed: bool  # some point is
+    haste: float  # the fastest swing that a drift of this step had to be undone for
+    wedged: bool  # its overlaps cannot all be undone, so this substep undoes none
     solves: int  # of the contacts, in this half of the substep
     converged: bool
     exact: bool  # the cones of the last solve were met closely

@@ -25,7 +25,7 @@ class Cone:
     impulse: Vec3  # the first guess, and then the answer
     first: int  # its strands
     last: int
-    own: Mat3  # its block of W, and a trace more
+    own: Mat3  # its block of W, with `give`
     pivot: Pivot
     mobility: float  # the largest along the surface
 
@@ -54,6 +54,7 @@ class Cones:
     modes: Table[Vec3]  # what the change from `applied` to `impulse` does
     trials: Table[Trial]
     blocks: Table[Mat3]
+    give: float  # added to W's diagonal, so that rates which cannot all be met need finite impulses
     speed: float  # the scale that errors in the rates are measured by
     error: float  # the largest that is left
     met: bool  # that is small, and the impulses were not just growing against each other

@@ -12,6 +12,7 @@ from linkwork.kernels.records.readings import (
     WorldReading,
 )
 from linkwork.kernels.records.world import Direction
+from linkwork.model.bodies.body import Body
 from linkwork.model.forces.springs import Elastic, Spring
 from linkwork.model.joints.joint import Joint
 from linkwork.model.joints.radial import Distance
@@ -84,6 +85,10 @@ BODY: Fields = {
     **_vector("omegadot", _body("angular_acceleration", solved=True)),
     **_vector("omegadot_body", _body("local_angular_acceleration", solved=True)),
 }
+_CONTACTS: Fields = {
+    **_vector("contact_force", _body("contact_force", solved=True)),
+    **_vector("contact_torque", _body("contact_torque", solved=True)),
+}
 _TENSION = _scalar(Source.JOINT, "tension", solved=True)
 _SPRING: Fields = {
     "length": along(Direction.RADIAL, "position"),
@@ -105,6 +110,10 @@ _OF_A_FREE_DIRECTION = {
     "dry_friction_force": "friction_force",
     "passive_force": "passive_force",
 }
+
+
+def contact_fields(body: Body) -> Fields:
+    return _CONTACTS if any(shape.collide for shape in body.shapes) else {}
 
 
 def spring_fields(spring: Elastic) -> Fields:
