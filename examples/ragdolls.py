@@ -2,7 +2,7 @@
 
 import linkwork as lw
 
-JOINT = {"damping": 1.0, "friction_force": 0.5}
+JOINT = {"damping": 2.0}
 
 
 def add_ragdoll(world, pose):

@@ -86,6 +86,8 @@ def test_simulate_records_the_contact_force():
 @pytest.mark.parametrize("seed", [2, 5])
 def test_reading_sampling_and_spare_memory_change_no_bit(seed):
     plain, read, sampled = (jumble(seed).world for _ in range(3))
+    plain.assemble()  # as simulate does
+    read.assemble()
     plain.step(1 / 60, 90)
     for _ in range(90):
         read.step(1 / 60)

@@ -2,7 +2,7 @@
 
 import math
 
-from linkwork.kernels.algebra.vectors import ZERO, norm
+from linkwork.kernels.algebra.vectors import ZERO, largest, norm
 from linkwork.kernels.clusters.points import (
     WILD_SWING,
     fastest_swing,
@@ -13,6 +13,7 @@ from linkwork.kernels.clusters.points import (
 from linkwork.kernels.clusters.strides import tell_mesh
 from linkwork.kernels.clusters.substep import substep
 from linkwork.kernels.contacts.evenness import even_out
+from linkwork.kernels.contacts.newton import MOST_TRIALS
 from linkwork.kernels.contacts.points import TOUCHING
 from linkwork.kernels.jit.declare import inline, kernel, run
 from linkwork.kernels.realtime.advance import (
@@ -35,7 +36,7 @@ from linkwork.kernels.records.shape import PairMemory, PointMemory
 
 SWING = 0.25  # rad in a substep, by which a point's core may turn
 TOPPLE = 0.5  # the largest h * sqrt(g / size)
-CROWDED, CROWDED_RATE = 128, 240.0  # points that are more than this are only swept, and so often
+CROWDED_RATE = 240.0  # substeps a second, where the loaded points are too many for Newton's method
 BOUNCE_STEPS = 16  # a substep is cut short for a bounce, down to this part of its length
 SPIN_ALLOWANCE, HOLD_TIME = 2.0, 0.1  # in place of an island's own turn, and hold time in s
 STALL = 1e4  # per second squared: a motor with no cap stalls at this times mass times size
@@ -76,7 +77,10 @@ def _needed_rate(cluster: Cluster, given: int) -> float:
     if given > 0:
         return max(need, fastest_swing(cluster) / WILD_SWING)
     toppling = math.sqrt(norm(cluster.world.gravity) / cluster.size) / TOPPLE
-    crowded = CROWDED_RATE if len(cluster.points) > CROWDED else 0.0
+    loaded = 0
+    for point in cluster.points:
+        loaded += largest(point.held) > 0.0
+    crowded = CROWDED_RATE if loaded > MOST_TRIALS else 0.0
     return max(need, fastest_swing(cluster) / SWING, max(toppling, crowded))
 
 

@@ -138,7 +138,6 @@ def aim_points(cluster: Cluster) -> None:
             cone.impulse = onto_cone(pair.axes @ point.held * (h / 2), cone.friction)
             add_blow(cluster, point, cone.impulse @ pair.axes)
         cone.applied = point.guess = cone.impulse
-        point.jammed = False
     cluster.first_look, cluster.wedged = True, False
     deal_blows(cluster)
 
@@ -164,7 +163,9 @@ def fit_points(cluster: Cluster) -> None:
     """Set the goals of the second half, and apply its first guess. Where the first half could not
     meet its goals, as in a wedge, its impulses are no guide."""
     h = cluster.h
-    guided = cluster.exact or cluster.impact > BLOW * resting_speed(cluster)
+    guided = cluster.exact or (
+        cluster.impact > BLOW * resting_speed(cluster) and not cluster.jammed
+    )
     for index in range(len(cluster.points)):
         point, cone = cluster.points[index], cluster.cones.cones[index]
         pair = cluster.pairs[point.pair]
@@ -177,21 +178,21 @@ def fit_points(cluster: Cluster) -> None:
             cone.impulse = onto_cone(first + held * 0.5 if guided else held, cone.friction)
             add_blow(cluster, point, (cone.impulse - first) @ pair.axes)
         cone.applied = point.guess = cone.impulse
-        point.jammed = False
     deal_blows(cluster)
 
 
 @kernel
 def keep_impulses(cluster: Cluster) -> float:
     """After a substep. Gives the share of its mean forces that the estimates are to take on: all,
-    unless they are those of an impact."""
+    unless they are those of an impact or a jam."""
     share = min(1.0, BLOW * resting_speed(cluster) / max(cluster.impact, 1e-300))
+    share = 0.0 if cluster.jammed else share
     for index in range(len(cluster.points)):
         point, cone = cluster.points[index], cluster.cones.cones[index]
         impulse = cone.impulse @ cluster.pairs[point.pair].axes
         point.total += impulse
         point.held += (impulse / cluster.h - point.held) * share
-        if cone.impulse.x == 0.0 or point.goal > 0.0 or point.jammed:
+        if cone.impulse.x == 0.0 or point.goal > 0.0:
             point.held = ZERO
     return share
 

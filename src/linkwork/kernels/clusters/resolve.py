@@ -92,12 +92,11 @@ def _choose(cluster: Cluster, error: float, afresh: bool) -> None:
 
 @kernel
 def _find_jams(cluster: Cluster) -> bool:
-    """The impulses of such points are huge. That is how a law is found to be past its cap."""
+    """The impulse of a jammed point is huge. That is how a law is found to be past its cap."""
     problem, found = cluster.cones, False
     for index in problem.chosen:
         point, cone = cluster.points[index], problem.cones[index]
-        point.jammed = (cone.impulse.x - point.guess.x) * problem.give > JAMMED * problem.speed
-        found |= point.jammed
+        found |= (cone.impulse.x - point.guess.x) * problem.give > JAMMED * problem.speed
     problem.met, cluster.jammed = problem.met and not found, found
     return found
 

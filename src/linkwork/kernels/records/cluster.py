@@ -74,7 +74,6 @@ class Point:
     goal: float  # the least speed of parting
     freedom: float  # 1, or less if it can hardly be moved along its normal
     mobility: float  # of its two bodies alone, roughly
-    jammed: bool  # it asks for a motion that the joints do not allow
     open: bool  # it takes no part in this solve
     stranded: bool  # its cone has its strands
 
@@ -111,7 +110,7 @@ class Cluster:
     mode: int
     sweep: int
     first_look: bool  # no rate has been measured in this substep
-    jammed: bool  # some point is
+    jammed: bool  # some point asks for a motion that is not allowed
     haste: float  # the fastest swing that a drift of this step had to be undone for
     wedged: bool  # its overlaps cannot all be undone, so this substep undoes none
     solves: int  # of the contacts, in this half of the substep
