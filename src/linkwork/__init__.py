@@ -51,11 +51,15 @@ if _typing.TYPE_CHECKING:
     from linkwork.analysis import Finding
     from linkwork.analysis.sweeps import Run, sweep
     from linkwork.formats import Keyframe, Loaded
+    from linkwork.model.batch.batch import Batch
     from linkwork.model.results import Result
+    from linkwork.model.state.difference import Difference
+    from linkwork.model.state.recording import Divergence, Recording
 
 __all__ = [
     "AngleLimit",
     "Articulation",
+    "Batch",
     "Body",
     "Box",
     "Bushing",
@@ -66,8 +70,10 @@ __all__ = [
     "Coupling",
     "Cylinder",
     "Cylindrical",
+    "Difference",
     "Direction",
     "Distance",
+    "Divergence",
     "Drive",
     "Event",
     "Finding",
@@ -94,6 +100,7 @@ __all__ = [
     "RayHit",
     "Reaction",
     "Realtime",
+    "Recording",
     "Result",
     "Revolute",
     "Run",
@@ -115,6 +122,10 @@ __all__ = [
 
 # Names whose modules are imported only when they are used.
 _LAZY = {
+    "Batch": "linkwork.model.batch.batch",
+    "Difference": "linkwork.model.state.difference",
+    "Divergence": "linkwork.model.state.recording",
+    "Recording": "linkwork.model.state.recording",
     "Finding": "linkwork.analysis",
     "Keyframe": "linkwork.formats",
     "Loaded": "linkwork.formats",
@@ -125,8 +136,8 @@ _LAZY = {
 
 
 def __getattr__(name: str) -> _typing.Any:
-    if name == "models":
-        return _importlib.import_module("linkwork.models")
+    if name in ("models", "gym"):
+        return _importlib.import_module(f"linkwork.{name}")
     if name in _LAZY:
         return getattr(_importlib.import_module(_LAZY[name]), name)
     raise AttributeError(f"module 'linkwork' has no attribute {name!r}")

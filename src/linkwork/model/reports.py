@@ -75,7 +75,7 @@ class MotionError(SimulationError, ModelError):
 
 
 class Event(NamedTuple):
-    """Something that happened in the step that ended at `time` [s].
+    """Something that happened in the step that ended at `time` [s]; in `Precise`, at `time`.
 
     For a joint, `kind` is "break"; "limit", when a direction reaches a stop; "assembled", when a
     violated joint was closed; or "softened", when a joint that cannot close gives way. `bodies`

@@ -14,7 +14,8 @@ from linkwork.kernels.clusters.strides import tell_mesh
 from linkwork.kernels.clusters.substep import substep
 from linkwork.kernels.contacts.evenness import even_out
 from linkwork.kernels.contacts.newton import MOST_TRIALS
-from linkwork.kernels.contacts.points import TOUCHING
+from linkwork.kernels.contacts.points import TOPPLE, TOUCHING
+from linkwork.kernels.islands.motions import most_loaded_motion
 from linkwork.kernels.jit.declare import inline, kernel, run
 from linkwork.kernels.realtime.advance import (
     MOST_HALVINGS,
@@ -35,7 +36,6 @@ from linkwork.kernels.records.mesh import Stride
 from linkwork.kernels.records.shape import PairMemory, PointMemory
 
 SWING = 0.25  # rad in a substep, by which a point's core may turn
-TOPPLE = 0.5  # the largest h * sqrt(g / size)
 CROWDED_RATE = 240.0  # substeps a second, where the loaded points are too many for Newton's method
 BOUNCE_STEPS = 16  # a substep is cut short for a bounce, down to this part of its length
 SPIN_ALLOWANCE, HOLD_TIME = 2.0, 0.1  # in place of an island's own turn, and hold time in s
@@ -226,7 +226,7 @@ def _give_way(cluster: Cluster, failure: int) -> bool:
     if island.failure != Failure.NONE:
         return False
     if island.scripted != 0 and failure == Failure.NO_CONVERGENCE:
-        island.failure, island.culprit = Failure.MOTIONS_CONTRADICT, island.scripted
+        island.failure, island.culprit = Failure.MOTIONS_CONTRADICT, most_loaded_motion(island)
     elif member.soft or island.iterated or not may_give_way(island, failure):
         blame(island, failure)
     else:

@@ -13,6 +13,9 @@ from linkwork.kernels.algebra.vectors import ZERO, Vec3, X, cross, dot, norm
 from linkwork.kernels.clusters.parties import add_blow, deal_blows, place_parties, time_parties
 from linkwork.kernels.contacts.cones import onto_cone
 from linkwork.kernels.contacts.points import (
+    BLOW,
+    CLOSED,
+    CREEP,
     ESCAPE,
     Cores,
     Levers,
@@ -31,10 +34,7 @@ from linkwork.kernels.records.cones import Cone
 from linkwork.kernels.records.island import Mode
 
 WILD_SWING = 1.0  # rad in a substep: no second order foresees where a core that turns so far ends
-CLOSED = 1e-5  # of the pair's size: a smaller gap holds the velocities, even if it bears no load
 SLOWEST_BOUNCE = 2.0  # times the speed that a substep adds
-BLOW = 2.0  # times the speed that gravity adds in a substep: anything faster is an impact
-CREEP = 1e-3  # of the smallest size in a substep, which stands in for that without gravity
 
 
 @kernel

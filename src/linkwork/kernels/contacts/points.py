@@ -9,6 +9,10 @@ from linkwork.kernels.records.shape import Carrier, Manifold, ShapeKind
 from linkwork.kernels.records.world import BodyKind, World
 
 TOUCHING = 1e-3  # of the smaller shape's size: points that are closer count as touching
+CLOSED = 1e-5  # of the pair's size: a smaller gap holds the velocities, even if it bears no load
+BLOW = 2.0  # times the speed that gravity adds in a substep: anything faster is an impact
+CREEP = 1e-3  # of the smallest size in a substep, which stands in for that without gravity
+TOPPLE = 0.5  # the largest h * sqrt(g / size)
 ESCAPE = 4.0  # sizes a second: the fastest that an overlap is undone
 
 

@@ -10,16 +10,19 @@ from linkwork.kernels.engine import stages
 from linkwork.kernels.engine.contacts import Contacts
 from linkwork.kernels.engine.marching import Marcher, Scheme
 from linkwork.kernels.engine.pool import views
+from linkwork.kernels.engine.solos import Soloists
 from linkwork.kernels.jit.door import Door, door
-from linkwork.kernels.jit.layout import Rows, allocate
+from linkwork.kernels.jit.layout import Rows, allocate, fields
 from linkwork.kernels.jit.target import Compiled, exception
 from linkwork.kernels.records.island import Failure, Island
 from linkwork.kernels.records.readings import Column, Source
-from linkwork.kernels.records.world import BodyKind, News, Solver
+from linkwork.kernels.records.world import BodyKind, News, Solver, World
 
 GROWTH = 1.5
 SLACK = 1024  # words of the arena that are not worth planning again for
 SPARE = 0.15  # of the arena, left free after planning everything, for islands that edits replace
+
+_NUMBERS = [n for n, hint in fields(World).items() if hint in (float, int) and n != "revision"]
 
 
 class Report(NamedTuple):
@@ -39,6 +42,7 @@ class Engine(Contacts):
         self._stages: dict[str, Compiled] = {}
         self._held: dict[str, Rows] = {}  # the tables that the machine points to
         self._step: Any = None
+        self._soloists: Soloists | None = None
         self.marcher: Marcher | None = None  # steps the world, if its stepper is `Precise`
         self._hold("islands", self._memory["islands"], allocate(Island, 1))
 
@@ -135,10 +139,32 @@ class Engine(Contacts):
     def choose_scheme(self, scheme: Scheme | None) -> None:
         """Step with `Precise` from now on, or with `Realtime`."""
         if self.world.precise != bool(scheme):
-            self.relink_world().precise = bool(scheme)
+            self.relink_world().precise, self._machine.sole = bool(scheme), 0
             self.bodies.rows["moved"] = self.world.tick
         self.world.stride = self.world.last_stride = 0.0
         self.marcher = Marcher(self, scheme) if scheme else None
+
+    def _get_ready(self) -> None:
+        """For `Realtime`."""
+        self._prepare(stages.STEPPING)
+        self._prepare_contacts()
+        if self.groves or self._soloists:
+            self._soloists = self._soloists or Soloists(self._memory)
+            with self._lock:
+                self._soloists.plan()
+        self._step, self._ready = self._stages["step"].call, True
+
+    def only_solo(self) -> int | None:
+        """The address of a `Solo`, if its tree is all that moves and the steps are all its own."""
+        if self.marcher or self.world.steered or self.world.sleep or len(self.groves) != 1:
+            return None
+        self._get_ready()
+        islands, machine = self._held["islands"], self._machine
+        alive = islands[islands["alive"]]
+        if len(alive) != 1 or machine.kinematic_count:
+            return None
+        swift = machine.sole if machine.collision.active else alive["swift"][0]
+        return int(alive["solo"][0]) if swift else None
 
     def step(self, dt: float, steps: int) -> tuple[int, Report | None]:
         """Take up to `steps` steps. Gives how many are left, and a report if there is one.
@@ -147,12 +173,9 @@ class Engine(Contacts):
         length 0 only closes the joints.
         """
         if self.marcher:
-            self._contacts.touch_count = 0
             return self.marcher.step(dt, steps)
         if not self._ready:
-            self._prepare(stages.STEPPING)
-            self._prepare_contacts()
-            self._step, self._ready = self._stages["step"].call, True
+            self._get_ready()
         machine = self._machine
         with self._lock:
             machine.dt = dt
@@ -290,16 +313,16 @@ class Engine(Contacts):
         """A function that undoes the steps taken from now on, bit for bit."""
         self.lay_out()
         saved = [self.bodies.save(), self.joints.save(), self.axes.save(), self._save_trees()]
-        saved.append(self._save_manifolds())
-        world = self.world
-        clock = (world.time, world.time_error, world.steps, world.dt, world.tick)
-        strides = world.stride, world.last_stride
+        saved += [self._save_manifolds(), self._save_touches()]
+        numbers = [(name, getattr(self.world, name)) for name in _NUMBERS]
+        substeps = self._machine.substeps
 
         def undo() -> None:
             for restore in saved:
                 restore()
-            world.time, world.time_error, world.steps, world.dt, world.tick = clock
-            world.stride, world.last_stride = strides
+            for name, value in numbers:
+                setattr(self.world, name, value)
+            self._machine.substeps = substeps
             self.relink_world()
 
         return undo

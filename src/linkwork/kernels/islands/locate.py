@@ -1,7 +1,7 @@
 """The stage that measures an island at its nodes' poses."""
 
 from linkwork.kernels.algebra.rotations import STILL, Track, axes_of, carried, rotate, tensor
-from linkwork.kernels.algebra.vectors import ZERO
+from linkwork.kernels.algebra.vectors import ZERO, largest
 from linkwork.kernels.islands.flight import applied_load
 from linkwork.kernels.jit.declare import inline, kernel, part
 from linkwork.kernels.joints.blocks import (
@@ -13,9 +13,11 @@ from linkwork.kernels.joints.blocks import (
     solved_part,
 )
 from linkwork.kernels.joints.charts import coordinates, rates, relative
-from linkwork.kernels.joints.mounts import mounts, sweeps_in
+from linkwork.kernels.joints.mounts import mounts, sweep_time, sweeps_in
 from linkwork.kernels.joints.tasks import tell_trees
 from linkwork.kernels.records.island import Block, Chart, Group, Island, Node, TreeTask
+
+SLIGHT = 1e-7  # of the island's size: meeting across a wider gap would make a taut span flutter
 
 
 @inline
@@ -38,13 +40,13 @@ def _locate_block(block: Block, a: Node, b: Node) -> None:
 @kernel
 def _add_sweep_rates(island: Island) -> None:
     """A frame that moves on its body changes the coordinates while the bodies stand still."""
-    world = island.world
+    world, time = island.world, sweep_time(island)
     for rows in island.rows:
         rows.bias = ZERO
     for block in island.blocks:
         joint = world.joints[block.source]
         if sweeps_in(joint, world.steps):
-            frames = mounts(world, joint, block.chart, island.dt, island.dt - island.elapsed)
+            frames = mounts(world, joint, block.chart, time, time - island.elapsed)
             a = carried(Track(island.nodes[block.a].pose, STILL), frames.a)
             b = carried(Track(island.nodes[block.b].pose, STILL), frames.b)
             island.rows[block.slot].bias += solved_part(block, rates(block.chart, a, b))
@@ -64,7 +66,7 @@ def locate(island: Island) -> None:
         rows = island.rows[block.slot]
         if block.chart == Chart.POINT:
             _locate_point(block, nodes[block.a], nodes[block.b])
-            meet(block, share)
+            meet(block, share if largest(block.coordinates) < SLIGHT * island.size else 0.0)
             rows.gap = block.coordinates
         else:
             _locate_block(block, nodes[block.a], nodes[block.b])

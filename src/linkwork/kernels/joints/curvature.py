@@ -4,7 +4,14 @@ from linkwork.kernels.algebra.rotations import STILL, Track, Twist
 from linkwork.kernels.algebra.vectors import Vec3, cross
 from linkwork.kernels.jit.declare import inline, kernel
 from linkwork.kernels.joints.blocks import is_coupling, solved_part
-from linkwork.kernels.joints.mounts import Pair, curvature, mounts, present_mounts, sweeps_in
+from linkwork.kernels.joints.mounts import (
+    Pair,
+    curvature,
+    mounts,
+    present_mounts,
+    sweep_time,
+    sweeps_in,
+)
 from linkwork.kernels.records.island import Block, Chart, Island, Node
 
 
@@ -15,7 +22,7 @@ def _track(node: Node) -> Track:
 
 @kernel
 def _by_differences(island: Island, block: Block) -> Vec3:
-    world, dt = island.world, island.dt
+    world, dt = island.world, sweep_time(island)
     joint, frames = (
         world.joints[block.source],
         Pair(Track(block.mount_a, STILL), Track(block.mount_b, STILL)),
@@ -32,7 +39,7 @@ def _by_differences(island: Island, block: Block) -> Vec3:
 def block_curvature(island: Island, block: Block) -> Vec3:
     """Of a located block. The common ones have a closed form."""
     a, b = island.nodes[block.a], island.nodes[block.b]
-    if not island.world.joints[block.source].sweeping:
+    if (island.staged and not island.restless) or not island.world.joints[block.source].sweeping:
         if block.chart == Chart.POINT or block.chart == Chart.SLIDE:
             swept_a, swept_b = cross(a.spin, block.lever_a), cross(b.spin, block.lever_b)
             inward = cross(b.spin, swept_b) - cross(a.spin, swept_a)
