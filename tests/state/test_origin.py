@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from support.rig import G, Rig, X, Y, Z
-from support.states import DT, instruments, ragdoll, robots, yard
+from support.states import DT, SCENES, instruments, ragdoll, robots, yard
 
 import linkwork as lw
 
@@ -15,15 +15,21 @@ pytestmark = pytest.mark.filterwarnings("ignore::linkwork.LinkworkWarning")
 FAR = np.array([1e6, -1e6, 1e6])
 
 
-def test_after_a_shift_by_a_million_metres_the_motion_agrees(scene):
-    world, shifted = scene(), scene()
+# The contacts of these are solved by iteration, which stops sooner or later for a change in the
+# last bit. They part by 1e-6 to 1e-5 after a shift of a millimetre, too.
+ITERATED = ("ragdoll", "reduced ragdoll", "pile")
+
+
+@pytest.mark.parametrize("name", SCENES)
+def test_after_a_shift_by_a_million_metres_the_motion_agrees(name):
+    world, shifted, within = SCENES[name](), SCENES[name](), 1e-4 if name in ITERATED else 1e-6
     shifted.shift_origin(FAR)
     assert (shifted.origin.tolist(), shifted.ground.position.tolist()) == (FAR.tolist(), [0, 0, 0])
     assert shifted.fork().difference(shifted) is None
     for _ in range(4):
         for each in (world, shifted):
             each.step(DT, 15)
-        assert_allclose(shifted.poses + np.r_[FAR, 0, 0, 0, 0], world.poses, rtol=0, atol=1e-6)
+        assert_allclose(shifted.poses + np.r_[FAR, 0, 0, 0, 0], world.poses, rtol=0, atol=within)
         assert [event[:2] for event in shifted.events] == [event[:2] for event in world.events]
 
 

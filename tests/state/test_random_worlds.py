@@ -34,7 +34,7 @@ class Meddler(Editor):
     def __init__(self, world, seed):
         self.rig, self.world, self.loops = Rig(), world, seed % 3 == 0
         self.rig.world, self.rig.ground = world, world.ground
-        self.random = np.random.default_rng(seed)
+        self.random, self.reducing = np.random.default_rng(seed), False
 
     def meddle(self):
         edits = [self.edit, self.step] * 6 + [self.shape, self.reduce] * 2
@@ -60,7 +60,7 @@ class Meddler(Editor):
     def move(self):
         body = self.body()
         body.kind = self.pick(["dynamic"] * 3 + ["static", "kinematic"])
-        body.position += self.vector() / 100
+        body.position = body.position + self.vector() / 100
 
     def push(self):
         self.body().apply_force(self.vector())

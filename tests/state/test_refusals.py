@@ -7,7 +7,7 @@ import math
 import numpy as np
 import pytest
 from support.forgery import Forgery, sealed, sections_of
-from support.states import DT, SCENES, future, mechanism, readings
+from support.states import SCENES, future, mechanism, readings
 
 import linkwork as lw
 
@@ -126,6 +126,7 @@ def test_a_world_that_has_overflowed_is_not_saved():
         world.snapshot()
 
 
+BRIEF = 1e-6  # s. Values that are wild but possible make a longer step take many substeps
 ODD_VALUES = (None, True, -1, 0, 1, 2, 3, 7, 10**30, -0.5, 1e308, 1e-320, math.nan, "inf", "", "az")
 ODD_REALS = (0.0, -1.0, 2.0, 1e-300, 1e9, 1e300, -1e300, math.inf, -math.inf, math.nan)
 
@@ -177,10 +178,10 @@ def use(world):
     for action in (
         lambda: readings(world),
         world.debug_data,
-        lambda: world.simulate(2 * DT, step=DT),
+        lambda: world.simulate(2 * BRIEF, step=BRIEF),
         lambda: readings(world),
         lambda: [world.remove(body) for body in list(world.bodies.values())[::2] if body.alive],
-        lambda: world.step(DT),
+        lambda: world.step(BRIEF),
         world.fork,
     ):
         with contextlib.suppress(lw.LinkworkError), np.errstate(all="ignore"):

@@ -113,3 +113,12 @@ def check_connection(connection: Connection, record: Any) -> None:
             fits &= record.radial == (Radial.LENGTH if length else Radial.NONE)
     if not fits:
         raise ModelError(f"row {connection._row} of its joints does not fit {connection._name!r}")
+
+
+def check_instrument(thing: Any) -> None:
+    """That its rows are between the bodies that it names."""
+    span, aim = getattr(thing, "_span", None), getattr(thing, "_aim", None)
+    ends = {end for row in thing._rows for end in (row._parent, row._child)}
+    named = {span.body1, span.body2} if span else {thing._world.ground}
+    if (span or aim) and ends != named | ({aim.carrier} if aim else set()):
+        raise ModelError(f"the rows of {thing} are not between its bodies")

@@ -141,6 +141,7 @@ def link_instruments(reader: Reader, formulas: Mapping[int, Rows]) -> None:
                 thing._registry, thing._sources = registry, []
                 thing._rows = thing._rows if key in ("measures", "forces") else []
                 thing._users = thing._users if key == "measures" else {}
+                audit.check_instrument(thing)
                 instruments.append(thing)
     for measure in world.measures.values():
         measure._driver = None
