@@ -48,16 +48,27 @@ def plant(engine: Engine, row: int, branches: Mapping[int, Branch]) -> Grove:
     return grove
 
 
-def reserve_manifolds(engine: Engine, count: int) -> Rows:
-    """Make the world's manifolds so many, and give them. Their contents are left to fill."""
-    slot = engine._memory["world"]["manifolds"]
-    with engine._lock:
-        if count > slot["count"][0]:
-            engine._replace_manifolds(slot, count)
-        engine.world.manifold_count = count
-    if count and not engine._collision.active:
-        engine.refilter()
-    return engine.manifolds()
+class ManifoldTable:
+    """The table that is the world's now. A step swaps it for another."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine, self._field = engine, engine._memory["world"]["manifolds"]
+        self._slot = (ctypes.c_int64 * 2).from_address(self._field.ctypes.data)
+
+    def find(self) -> tuple[Rows, int]:
+        """All its rows, and its address. There has to be a manifold."""
+        address = self._slot[0]
+        return self._engine._manifolds[address], address
+
+    def resize(self, count: int) -> None:
+        """Make the manifolds so many. Their contents are left to fill."""
+        engine = self._engine
+        with engine._lock:
+            if count > self._slot[1]:
+                engine._replace_manifolds(self._field, count)
+            engine.world.manifold_count = count
+        if count and not engine._collision.active:
+            engine.refilter()
 
 
 def set_aims(engine: Engine, aims: dict[int, Aim]) -> None:

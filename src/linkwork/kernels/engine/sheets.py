@@ -1,6 +1,5 @@
 """Moves rows of tables into one buffer of words, and back."""
 
-import ctypes
 import threading
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,11 +9,15 @@ import numpy as np
 from linkwork.kernels.engine import stages
 from linkwork.kernels.engine.pool import views
 from linkwork.kernels.engine.tree_memory import span
-from linkwork.kernels.jit.layout import WORD, Rows, allocate, offset
+from linkwork.kernels.jit.layout import WORD, Rows, allocate, layout, offset
 from linkwork.kernels.jit.target import exception
 from linkwork.kernels.records.transfer import Errand, Sheet, Transfer
 
 GROWTH = 1.25
+_SHEET = layout(Sheet).size // WORD
+_WORDS, _FLAGS, _ROWS, _SPOTS = (
+    offset(Sheet, n) // WORD for n in ("words", "flags", "rows", "spots")
+)
 
 
 class Source(NamedTuple):
@@ -34,33 +37,28 @@ class Sheets:
         self._memory, self._table = allocate(Transfer, 1), allocate(Sheet, len(sources))
         self._memory["sheets"] = span(self._table)
         self._job, self._address = views(Transfer, self._memory)[0], self._memory.ctypes.data
-        self._sheets = views(Sheet, self._table)
+        self._sheets, self._raw = views(Sheet, self._table), self._table.view(np.int64).data
+        self._arrays = [source.array for source in sources]
         self._buffer = np.zeros(0, np.int64)
         self._bytes = self._buffer.view(np.uint8).data
         self.size = 0  # in bytes
         self.counts = [0] * len(sources)
         for index, (array, spots, rows) in enumerate(sources):
-            self._put(index, "spots", *span(spots))
+            self._put(index, _SPOTS, *span(spots))
             if rows is not None:
-                self._put(index, "rows", *span(rows))
-            self._point(index, array)
+                self._put(index, _ROWS, *span(rows))
+            self.point(index, array, array.ctypes.data)
             self.recount(index, len(array if rows is None else rows))
 
-    def _put(self, index: int, name: str, address: int, count: int) -> None:
-        place = ctypes.addressof(self._sheets[index]) + offset(Sheet, name)
-        (ctypes.c_int64 * 2).from_address(place)[:] = [address, count]
+    def _put(self, index: int, field: int, address: int, count: int) -> None:
+        at = index * _SHEET + field
+        self._raw[at], self._raw[at + 1] = address, count
 
-    def _point(self, index: int, array: Rows) -> None:
-        address = array.ctypes.data
-        self._put(index, "words", address, array.nbytes // WORD)
-        self._put(index, "flags", address, array.nbytes)
-        self._sheets[index].stride = array.itemsize
-
-    def replace(self, index: int, array: Rows) -> None:
-        """Take a source's rows from another array."""
-        if array is not self._sources[index].array:
-            self._sources[index] = self._sources[index]._replace(array=array)
-            self._point(index, array)
+    def point(self, index: int, array: Rows, address: int) -> None:
+        """Take a source's rows from this array, which lies at that address."""
+        self._arrays[index], self._sheets[index].stride = array, array.itemsize
+        self._put(index, _WORDS, address, array.nbytes // WORD)
+        self._put(index, _FLAGS, address, array.nbytes)
 
     def recount(self, index: int, count: int) -> None:
         """Take only so many of a source's first rows."""

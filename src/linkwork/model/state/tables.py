@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -21,8 +21,8 @@ from linkwork.kernels.records.formula import Signal
 from linkwork.kernels.records.transfer import Errand, Kind
 from linkwork.kernels.records.tree import Turning
 from linkwork.model.forces.loads import Load
-from linkwork.model.reports import Event
-from linkwork.model.state.layouts import EVENTS, LAYOUTS, Happening, LastStep, Target
+from linkwork.model.state.events import StoredEvents, event_rows
+from linkwork.model.state.layouts import LAYOUTS, Happening, LastStep, Target
 
 if TYPE_CHECKING:
     from linkwork.model.world import World
@@ -154,81 +154,82 @@ class Tables(Words):
         for name in list(LAYOUTS)[TARGETS:]:
             sources[name] = [(allocate(LAYOUTS[name].record, 0), None)]
         super().__init__(world, {name: sources[name] for name in LAYOUTS})
+        self._spare = {TARGETS: allocate(Target, 0), HAPPENINGS: allocate(Happening, 0)}
+        self._by_row = tuple(world._bodies._by_row), tuple(world._joints._by_row)
+        self._manifolds = restoring.ManifoldTable(engine)
         self._header = struct.Struct(f"<{len(LAYOUTS)}Q")
         self._widths = [len(table.spots) * WORD for table in LAYOUTS.values()][TARGETS:]
         self._fixed_size = self._header.size + self.sheets.size
 
-    def _vary(self, which: int, rows: Rows) -> Rows:
-        self.sheets.replace(which, rows)
-        self.sheets.recount(which, len(rows))
-        self.counts[which] = len(rows)
-        return rows
+    def _count(self, counts: Sequence[int]) -> None:
+        """Set the lengths of the varying tables."""
+        if counts != self.counts[TARGETS:]:
+            self.counts[TARGETS:] = counts
+            for which in VARYING:
+                self.sheets.recount(which, counts[which])
+
+    def _make_room(self) -> None:
+        """For the rows that were counted, in the world and in the arrays here."""
+        for which, rows in self._spare.items():
+            if self.counts[which] > len(rows):
+                self._spare[which] = rows = np.zeros(2 * self.counts[which], rows.dtype)
+                self.sheets.point(which, rows, rows.ctypes.data)
+        if self.counts[MANIFOLDS] != self._engine.world.manifold_count:
+            self._manifolds.resize(self.counts[MANIFOLDS])
+        if self.counts[MANIFOLDS]:
+            self.sheets.point(MANIFOLDS, *self._manifolds.find())
 
     def pack(self, errand: Errand, *, last_step: bool = True) -> tuple[bytes, memoryview]:
         """The lengths of the tables, and their rows, which are good until the next call."""
-        world, engine, counts = self._world, self._engine, self.counts
+        engine, events = self._engine, event_rows(self._world) if last_step else []
         if self._controls:
             self._values[:] = [control.value[0] for control in self._controls]
         self._last[0] = engine.substeps if last_step else 0
-        if engine.aims or counts[TARGETS]:
-            self._vary(TARGETS, allocate(Target, len(engine.aims)))[:] = list(engine.aims.items())
-        if engine.world.manifold_count or counts[MANIFOLDS]:
-            self._vary(MANIFOLDS, engine.manifolds())
-        events = _event_rows(world) if last_step else []
-        if events or counts[HAPPENINGS]:
-            self._vary(HAPPENINGS, allocate(Happening, len(events)))[:] = events
+        self._count([len(engine.aims), engine.world.manifold_count, len(events)])
+        self._make_room()
+        for which, rows in ((TARGETS, list(engine.aims.items())), (HAPPENINGS, events)):
+            if rows:
+                self._spare[which][: len(rows)] = rows
         self.sheets.run(errand, engine.world.tick)
-        return self._header.pack(*counts), self.sheets.words
-
-    def _make_room(self, counts: tuple[int, ...]) -> tuple[Any, Any]:
-        """For the varying tables. Gives the targets and the events, if there are any."""
-        targets, manifolds, events = counts
-        if manifolds or self._engine.world.manifold_count:
-            self._vary(MANIFOLDS, restoring.reserve_manifolds(self._engine, manifolds))
-        return (
-            self._vary(TARGETS, allocate(Target, targets)) if targets else (),
-            self._vary(HAPPENINGS, allocate(Happening, events)) if events else (),
-        )
+        return self._header.pack(*self.counts), self.sheets.words
 
     def take(self, data: memoryview) -> bool:
         """Restore from sound tables in which only the state differs, and say if they were such."""
         sheets, start = self.sheets, self._header.size
         if len(data) < start:
             return False
-        counts = self._header.unpack_from(data)
-        (a, b, c), (i, j, k) = counts[TARGETS:], self._widths
-        if len(data) != self._fixed_size + a * i + b * j + c * k:
+        *fixed, a, b, c = self._header.unpack_from(data)
+        i, j, k = self._widths
+        if fixed != self.counts[:TARGETS] or len(data) != self._fixed_size + a * i + b * j + c * k:
             return False
-        if list(counts[:TARGETS]) != self.counts[:TARGETS]:
-            return False
-        for which in VARYING:
-            if counts[which] != self.counts[which]:
-                sheets.recount(which, counts[which])
-                self.counts[which] = counts[which]
+        self._count([a, b, c])
         sheets.words[:] = data[start:]
         if sheets.run(Errand.MATCH) >= 0:
             return False
-        targets, events = self._make_room(counts[TARGETS:])
+        self._make_room()
         sheets.run(Errand.REFRESH)
-        self._hand_on(targets, events)
+        self._hand_on()
         return True
 
     def fill(self, stored: Stored) -> None:
-        lengths = tuple(stored[name][0] if name in stored else 0 for name in LAYOUTS)
-        targets, events = self._make_room(lengths[TARGETS:])
+        self._count([stored[name][0] if name in stored else 0 for name in LAYOUTS][TARGETS:])
+        self._make_room()
         super().fill(stored)
-        self._hand_on(targets, events)
+        self._hand_on()
 
-    def _hand_on(self, targets: Any, events: Any) -> None:
-        world, engine = self._world, self._engine
+    def _hand_on(self) -> None:
+        world, engine, (targets, _, events) = self._world, self._engine, self.counts[TARGETS:]
         for control, value in zip(self._controls, self._values.tolist(), strict=True):
             control.value[0] = value
         for load in self._loads:
             load._read_back()
-        engine._machine.substeps = self._last[0]
-        if len(targets) or engine.aims:
-            restoring.set_aims(engine, {int(row["body"]): _aim(row["aim"]) for row in targets})
-        world._events = list(_events(world, events)) if len(events) else []
+        engine._machine.substeps = self._last.item()
+        if targets or engine.aims:
+            rows = self._spare[TARGETS][:targets]
+            restoring.set_aims(engine, {int(row["body"]): _aim(row["aim"]) for row in rows})
+        world._events = ()
+        if events:
+            world._events = StoredEvents(self._spare[HAPPENINGS][:events].tobytes(), *self._by_row)
         restoring.forget(engine)
 
 
@@ -236,20 +237,3 @@ def _aim(row: Any) -> Aim:
     point, linear, angular = (Vec3(*row[name].tolist()) for name in ("point", "linear", "angular"))
     position, orientation = (row["target"][name].tolist() for name in Frame._fields)
     return Aim(point, Frame(Vec3(*position), Quat(*orientation)), linear, angular)
-
-
-def _event_rows(world: World) -> list[tuple[Any, ...]]:
-    """Those of things that were removed since are left out."""
-    rows = [
-        (EVENTS.index(kind), time, joint._row if joint else 0, first._row, second._row)
-        for kind, time, joint, (first, second) in world.events
-    ]
-    return [row for row in rows if min(row[2:]) >= 0]
-
-
-def _events(world: World, rows: Rows) -> Iterator[Event]:
-    for kind, time, row, *ends in rows.tolist():
-        joint: Any = world._joints.at_row(row)
-        first, second = map(world._bodies.at_row, ends)
-        if first and second and (joint or not row):
-            yield Event(EVENTS[kind], time, joint, (first, second))

@@ -76,7 +76,7 @@ class Writer:
 
     def _things(self, registry: Registry[Any]) -> list[dict[str, Any]]:
         read, entries = self.watch.read, []
-        for name, thing in read(registry, "_things").items():
+        for name, thing in read(registry, "_things", contents=False).items():
             kind = kind_of(type(thing))
             entry = {"kind": kind.name, "name": name}
             if kind.table:
