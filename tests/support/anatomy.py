@@ -109,7 +109,7 @@ def mismatches(one, other):
             ("linkwork", "builtins", "numpy")
         ):
             assert not isinstance(a, ctypes.Array | ctypes.Structure), path
-            found += [path] * (a != b)
+            found += [path] * bool(a != b)
         elif isinstance(a, np.ndarray):
             found += _records(a, b, path)
         elif isinstance(a, set) and isinstance(b, set):

@@ -101,9 +101,8 @@ class World:
         self._forces: Registry[Elastic | Load | Law] = Registry("force")
         self._signals = SignalTable(self._engine)
         self._settings = RunSettings()
-        self._events: (
-            Iterable[Event] | None
-        ) = ()  # None while the engine's touches are all there is
+        # None while the engine's touches are all there is.
+        self._events: Iterable[Event] | None = ()
         self._keeper: Keeper | None = None
         self._origin = ZERO
 
