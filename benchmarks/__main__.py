@@ -5,7 +5,17 @@ import sys
 from collections.abc import Callable
 from importlib.util import find_spec
 
-from benchmarks import contacts, editing, mechanisms, overhead, precise, robots, scaling, state
+from benchmarks import (
+    batches,
+    contacts,
+    editing,
+    mechanisms,
+    overhead,
+    precise,
+    robots,
+    scaling,
+    state,
+)
 from benchmarks.measure import Options
 from benchmarks.report import Table, setting
 
@@ -23,6 +33,10 @@ GROUPS: dict[str, Callable[[Options], Table]] = {
     "ragdolls": contacts.ragdolls,
     "walkers": contacts.walkers,
     "boxes": contacts.boxes,
+    "pandas": batches.pandas,
+    "ants": batches.ants,
+    "humanoids": batches.humanoids,
+    "crowds": batches.crowds,
     "precise": precise.published,
     "precise_chains": precise.chains,
     "build": editing.build,

@@ -6,14 +6,14 @@ Loose bodies in great numbers are piles. All other groups are clusters, which ar
 from linkwork.kernels.clusters.foresight import find_manifolds
 from linkwork.kernels.clusters.groups import group_of, root_of, start_groups, tie
 from linkwork.kernels.clusters.layout import can_act, lay_out_cluster
-from linkwork.kernels.clusters.touches import words_for_touches
-from linkwork.kernels.jit.arena import ALIGNMENT, carve, integers
-from linkwork.kernels.jit.declare import inline, item_words, kernel, part, run
+from linkwork.kernels.clusters.touches import check_room
+from linkwork.kernels.jit.arena import carve, integers
+from linkwork.kernels.jit.declare import inline, kernel, part, run
 from linkwork.kernels.records.contacts import Group
 from linkwork.kernels.records.island import Failure, Role
 from linkwork.kernels.records.machine import Machine
 from linkwork.kernels.records.pile import CROWD, UNEVEN
-from linkwork.kernels.records.shape import MOST_POINTS, NEW_PAIR, NEW_POINT
+from linkwork.kernels.records.shape import NEW_PAIR, NEW_POINT
 from linkwork.kernels.records.world import Solver
 
 
@@ -108,19 +108,6 @@ def _give_roles(machine: Machine) -> None:
 
 
 @kernel
-def _check_room(machine: Machine) -> None:
-    """For what follows the step and cannot be run again: keeping its contacts, and a row."""
-    world, contacts, found = machine.world, machine.contacts, machine.collision.found_count
-    words = contacts.arena.used + words_for_touches(world.manifold_count + found)
-    if machine.recorder.every > 0:
-        burdens = item_words(contacts.burdens) * len(world.bodies)
-        readings = item_words(contacts.readings) * MOST_POINTS * found
-        words = max(words, burdens + readings + 2 * ALIGNMENT)
-    if words > len(contacts.arena.words):
-        raise MemoryError
-
-
-@kernel
 def advance_contacts(machine: Machine) -> None:
     """If it raises MemoryError, it can be run again with more room."""
     world, contacts, collision = machine.world, machine.contacts, machine.collision
@@ -140,7 +127,7 @@ def advance_contacts(machine: Machine) -> None:
     for row in range(len(world.bodies)):
         contacts.formers[row] = world.bodies[row].twist
     _advance_piles(machine, _sort_manifolds(machine, crowded))
-    _check_room(machine)
+    check_room(machine)
     for group in contacts.groups:
         if group.start < group.stop and not group.piled and machine.failure == Failure.NONE:
             _advance_cluster(machine, group)

@@ -11,7 +11,7 @@ from numba import extending, types
 from numba.core import cgutils, typeconv
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 
-from linkwork.kernels.jit.layout import VECTOR_WIDTH, Form, fields, form, narrow
+from linkwork.kernels.jit.layout import VECTOR_WIDTH, Form, fields, form, narrow, widen
 from linkwork.kernels.jit.target import LANES
 
 POINTER = cgutils.voidptr_t
@@ -25,6 +25,11 @@ class Declared(types.Type):
     def __init__(self, hint: Any) -> None:
         self.hint = hint
         super().__init__(f"{type(self).__name__}({hint!r})")
+
+    @property
+    def key(self) -> Any:
+        """Enumerations of different modules may have the same name."""
+        return self.hint
 
     @property
     def mangling_args(self) -> tuple[str, tuple[()]]:
@@ -48,7 +53,10 @@ class GatheredType(Declared):
 
 
 class MaskType(Declared):
-    """A truth value for each lane."""
+    """A truth value for each lane. A plain one converts to it."""
+
+    def can_convert_from(self, _: Any, other: Any) -> Any:
+        return typeconv.Conversion.safe if isinstance(other, types.Boolean) else None
 
 
 class WideType(Declared):
@@ -117,7 +125,10 @@ def numba_type(hint: Any) -> Any:
             return types.BaseTuple.from_types(parts, narrow(hint))
         case Form.RECORD:
             return RecordType(hint)
-        case Form.REFERENCE | Form.INLINE:
+        case Form.REFERENCE:  # the notes of a reference to lanes run together
+            record, *notes = get_args(hint)
+            return numba_type(widen(record) if len(notes) > 1 else record)
+        case Form.INLINE:
             return numba_type(get_args(hint)[0])
         case Form.TABLE:
             return TableType(get_args(hint)[0])
