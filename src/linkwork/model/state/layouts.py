@@ -105,7 +105,7 @@ _BODY = {
     "principal": _fixed(),
     "first_load": _link("loads"),
     **dict.fromkeys(("calm", "jolt", "pace"), _SIZE),
-    "pace.unprobed": Rule(-(2**20)),
+    "pace.unprobed": Rule(-(2**40)),
     "seal": Rule(role=Role.LEDGER),
     "moved": _MOVED,
 }
