@@ -66,30 +66,37 @@ def _humanoid_times(world: lw.World, options: Options) -> dict[str, float]:
     return dict(zip(trials, best(list(trials.values()), options), strict=True))
 
 
-def _chain_times(count: int, options: Options) -> dict[str, float]:
+def _chain_trials(count: int) -> tuple[int, dict[str, Callable[[], float]]]:
+    """A snapshot's size, and trials that each give the seconds for as many bodies."""
     world = linkwork.builder(scenes.chains(LINKS, frames=0, count=count))()
-    world.step(FRAME)
-    data, times = world.snapshot(), max(CHAINS) // count
+    edited, snapshots = world.fork(), []
+    for _ in range(2):
+        world.step(FRAME)
+        snapshots.append(world.snapshot())
+    turns = cycle(snapshots)
 
-    def first() -> bytes:
-        world.remove(world.add_body(mass=1.0))
-        return world.snapshot()
+    def after_an_edit() -> bytes:
+        edited.remove(edited.add_body(mass=1.0))
+        return edited.snapshot()
 
     calls = {
-        "snapshot after an edit": first,
+        "snapshot after an edit": after_an_edit,
         "snapshot": world.snapshot,
-        "restore": lambda: world.restore(bytearray(data)),
-        "from_snapshot": partial(lw.World.from_snapshot, data),
+        "restore": lambda: world.restore(next(turns)),
+        "from_snapshot": partial(lw.World.from_snapshot, snapshots[0]),
     }
-    data = first()
-    found = {"bytes": float(len(data))}
-    for name, call in calls.items():
-        data = world.snapshot()
-        (least,) = best(
-            [partial(seconds, call, times)], options._replace(repeats=options.repeats or 2)
-        )
-        found[name] = 1e6 * least / times
-    return {name: value / (LINKS * count) for name, value in found.items()}
+    times = max(CHAINS) // count
+    return len(snapshots[0]), {name: partial(seconds, call, times) for name, call in calls.items()}
+
+
+def _chain_figures(options: Options) -> dict[str, list[float]]:
+    """For each body of each world."""
+    sizes, trials = zip(*map(_chain_trials, CHAINS), strict=True)
+    figures = {"bytes": [size / (LINKS * n) for size, n in zip(sizes, CHAINS, strict=True)]}
+    for name in trials[0]:
+        times = best([each[name] for each in trials], options)
+        figures[name] = [1e6 * time / (LINKS * max(CHAINS)) for time in times]
+    return figures
 
 
 def state(options: Options) -> Table:
@@ -107,9 +114,8 @@ def state(options: Options) -> Table:
         )
     for label, times in zip(("with", "without"), humanoids, strict=True):
         table.at_most(f"restore, {label} contacts", times["restore"] / times["step"], 10, "steps")
-    chains = [_chain_times(count, options) for count in CHAINS]
-    for name in chains[0]:
-        table.add(f"chains: {name}", None, None, *(figures[name] for figures in chains))
-        growth = chains[-1][name] / chains[0][name]
+    for name, figures in _chain_figures(options).items():
+        table.add(f"chains: {name}", None, None, *figures)
+        growth = figures[-1] / figures[0]
         table.at_most(f"{name} for each body, largest world to smallest", growth, LINEAR, "x")
     return table

@@ -63,7 +63,7 @@ def _gauge(cluster: Cluster) -> int:
 @kernel
 def _needed_rate(cluster: Cluster, given: int) -> float:
     """Also names the member that needs the most."""
-    need = 0.0
+    need, cluster.culprit = 0.0, 0
     for index in range(len(cluster.members)):
         member = cluster.members[index]
         own = member.island.mesh.count / cluster.dt
