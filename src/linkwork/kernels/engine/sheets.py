@@ -78,13 +78,17 @@ class Sheets:
             self._make_room()
         return self._bytes[: self.size]
 
-    def run(self, errand: Errand, tick: int = 0) -> int:
+    def run(self, errand: Errand) -> int:
         """Gives the index of the word that was looked for, or -1."""
-        job = self._job
         with self._lock:
-            if self.size > len(self._bytes):
-                self._make_room()
-            job.errand, job.tick = errand, tick
-            if error := self._call(self._address):
-                raise exception(error)
+            return self.run_locked(errand, 0)
+
+    def run_locked(self, errand: Errand, tick: int) -> int:
+        """The same, for a caller who holds the lock."""
+        job = self._job
+        if self.size > len(self._bytes):
+            self._make_room()
+        job.errand, job.tick = errand, tick
+        if error := self._call(self._address):
+            raise exception(error)
         return int(job.culprit)

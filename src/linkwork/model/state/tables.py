@@ -169,13 +169,17 @@ class Tables(Words):
                 self.sheets.recount(which, counts[which])
 
     def _make_room(self) -> None:
-        """For the rows that were counted, in the world and in the arrays here."""
+        """For the rows that were counted, in the world too."""
+        if self.counts[MANIFOLDS] != self._engine.world.manifold_count:
+            self._manifolds.resize(self.counts[MANIFOLDS])
+        self._point()
+
+    def _point(self) -> None:
+        """Give the varying tables arrays that are long enough."""
         for which, rows in self._spare.items():
             if self.counts[which] > len(rows):
                 self._spare[which] = rows = np.zeros(2 * self.counts[which], rows.dtype)
                 self.sheets.point(which, rows, rows.ctypes.data)
-        if self.counts[MANIFOLDS] != self._engine.world.manifold_count:
-            self._manifolds.resize(self.counts[MANIFOLDS])
         if self.counts[MANIFOLDS]:
             self.sheets.point(MANIFOLDS, *self._manifolds.find())
 
@@ -185,12 +189,13 @@ class Tables(Words):
         if self._controls:
             self._values[:] = [control.value[0] for control in self._controls]
         self._last[0] = engine.substeps if last_step else 0
-        self._count([len(engine.aims), engine.world.manifold_count, len(events)])
-        self._make_room()
-        for which, rows in ((TARGETS, list(engine.aims.items())), (HAPPENINGS, events)):
-            if rows:
-                self._spare[which][: len(rows)] = rows
-        self.sheets.run(errand, engine.world.tick)
+        with engine._lock:  # another thread may be stepping
+            self._count([len(engine.aims), engine.world.manifold_count, len(events)])
+            self._point()
+            for which, rows in ((TARGETS, list(engine.aims.items())), (HAPPENINGS, events)):
+                if rows:
+                    self._spare[which][: len(rows)] = rows
+            self.sheets.run_locked(errand, engine.world.tick)
         return self._header.pack(*self.counts), self.sheets.words
 
     def take(self, data: memoryview) -> bool:
