@@ -26,7 +26,7 @@ class Watch:
         if type(value) is list or type(value) is dict:
             self._sized.append(value)
             if value and contents:
-                self._filled += (value,) if type(value) is list else (value, value.values())
+                self._filled += (value, value.values()) if isinstance(value, dict) else (value,)
         return value
 
     def _look(self) -> Iterator[object]:
