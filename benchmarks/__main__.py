@@ -47,6 +47,7 @@ GROUPS: dict[str, Callable[[Options], Table]] = {
     "warm_start": overhead.warm_start,
     "cold_start": overhead.cold_start,
 }
+FAMILIES = {"contacts": ["ragdolls", "walkers", "boxes"]}
 PEERS = {  # and their modules
     "mujoco": "mujoco",
     "rapier3d": "rapier3d",
@@ -58,12 +59,17 @@ PEERS = {  # and their modules
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("groups", nargs="*", help=f"all, or some of: {', '.join(GROUPS)}")
+    parser.add_argument(
+        "groups", nargs="*", help=f"all, or some of: {', '.join(GROUPS | FAMILIES)}"
+    )
     parser.add_argument("--alone", action="store_true", help="run Linkwork without the peers")
     parser.add_argument("--repeats", type=int, help="timed runs of each engine; the best counts")
     arguments = parser.parse_args()
+    arguments.groups = [each for name in arguments.groups for each in FAMILIES.get(name, [name])]
     if unknown := [name for name in arguments.groups if name not in GROUPS]:
-        parser.error(f"there is no group {unknown[0]!r}. Choose from {', '.join(GROUPS)}.")
+        parser.error(
+            f"there is no group {unknown[0]!r}. Choose from {', '.join(GROUPS | FAMILIES)}."
+        )
     if arguments.repeats is not None and arguments.repeats < 1:
         parser.error("--repeats must be at least 1.")
     if not arguments.alone and not all(map(find_spec, PEERS.values())):

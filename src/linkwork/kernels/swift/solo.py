@@ -28,6 +28,8 @@ from linkwork.kernels.trees.kinematics import carried, place
 from linkwork.kernels.trees.spatial import NO_WRENCH
 from linkwork.kernels.trees.state import commit, recall
 
+LIGHTEST = 50.0  # sweeps stall on the contacts of a segment that is lighter than its tree by more
+
 
 @inline
 def _is_plain(axis: Axis, touching: bool) -> bool:
@@ -122,6 +124,8 @@ def _shape(solo: Solo) -> None:
         joint = island.world.joints[tie.joint]
         tie.ratio, tie.offset = joint.ratio, joint.radial_value
     shape_cores(solo)
+    for core in swift.cores:
+        solo.fit &= core.segment == 0 or tree.segments[core.segment].mass * LIGHTEST >= swift.mass
 
 
 @kernel
