@@ -62,6 +62,7 @@ class Point:
     lever_a: Vec3
     lever_b: Vec3
     gap: float
+    bend: Vec3  # the relative acceleration that the bodies' turning gives it
     rate: Vec3  # in its pair's axes, as are `guess` and `first`
     guess: Vec3  # the impulse that this solve began with
     held: Vec3  # the best estimate of the force, which starts the next solve; in world axes
@@ -73,7 +74,6 @@ class Point:
     goal: float  # the least speed of parting
     freedom: float  # 1, or less if it can hardly be moved along its normal
     mobility: float  # of its two bodies alone, roughly
-    jammed: bool  # it asks for a motion that the joints do not allow
     open: bool  # it takes no part in this solve
     stranded: bool  # its cone has its strands
 
@@ -110,10 +110,13 @@ class Cluster:
     mode: int
     sweep: int
     first_look: bool  # no rate has been measured in this substep
-    blunt: bool  # the contacts are solved once, whatever the laws do after that
+    jammed: bool  # some point asks for a motion that is not allowed
+    haste: float  # the fastest swing that a drift of this step had to be undone for
+    wedged: bool  # its overlaps cannot all be undone, so this substep undoes none
     solves: int  # of the contacts, in this half of the substep
     converged: bool
     exact: bool  # the cones of the last solve were met closely
+    bearing: bool  # some point had an impulse in this substep
     impact: float  # the fastest that a gap closed in this substep
     culprit: int  # the member that did not converge
     substeps: int  # taken in this step
