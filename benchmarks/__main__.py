@@ -15,6 +15,7 @@ from benchmarks import (
     robots,
     scaling,
     state,
+    threads,
 )
 from benchmarks.measure import Options
 from benchmarks.report import Table, setting
@@ -43,6 +44,7 @@ GROUPS: dict[str, Callable[[Options], Table]] = {
     "edit": editing.edit,
     "churn": editing.churn,
     "state": state.state,
+    "threads": threads.threads,
     "empty": overhead.empty,
     "warm_start": overhead.warm_start,
     "cold_start": overhead.cold_start,
