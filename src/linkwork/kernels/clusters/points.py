@@ -32,6 +32,7 @@ from linkwork.kernels.jit.declare import inline, kernel
 from linkwork.kernels.records.cluster import Cluster, Pair, Point
 from linkwork.kernels.records.cones import Cone
 from linkwork.kernels.records.island import Mode
+from linkwork.kernels.records.shape import Carrier
 
 WILD_SWING = 1.0  # rad in a substep: no second order foresees where a core that turns so far ends
 SLOWEST_BOUNCE = 2.0  # times the speed that a substep adds
@@ -205,10 +206,15 @@ def _core_swing(twist: Twist, core: Vec3, size: float) -> float:
 
 @inline
 def _swing(cluster: Cluster, point: Point) -> float:
-    """The square of the rate at which its cores turn about their mass centres."""
+    """The square of the rate at which its cores turn about their mass centres, or its normal."""
     pair = cluster.pairs[point.pair]
     a, b = cluster.parties[pair.a].twist, cluster.parties[pair.b].twist
-    return max(_core_swing(a, point.core_a, pair.size), _core_swing(b, point.core_b, pair.size))
+    cores = max(_core_swing(a, point.core_a, pair.size), _core_swing(b, point.core_b, pair.size))
+    if pair.manifold.carrier == Carrier.NEITHER:
+        return cores
+    return max(
+        cores, _core_swing(a if pair.manifold.carrier == Carrier.FIRST else b, pair.axes.x, 1.0)
+    )
 
 
 @kernel

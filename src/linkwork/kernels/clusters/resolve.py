@@ -6,7 +6,7 @@ then may the laws move on, so a drive that a contact stalls is found to be at it
 """
 
 from linkwork.kernels.algebra.vectors import largest, norm
-from linkwork.kernels.clusters.parties import add_blow, deal_blows
+from linkwork.kernels.clusters.parties import add_blow, deal_blows, time_parties
 from linkwork.kernels.clusters.points import (
     WILD_SWING,
     aim_points,
@@ -18,8 +18,10 @@ from linkwork.kernels.clusters.points import (
 )
 from linkwork.kernels.clusters.responses import answer_with_rows, make_strands
 from linkwork.kernels.clusters.strides import tell_mesh
-from linkwork.kernels.contacts.cones import cone_mobility, misfit
+from linkwork.kernels.contacts.cones import cone_mobility, misfit, sideways
+from linkwork.kernels.contacts.points import TOUCHING
 from linkwork.kernels.contacts.solve import EXACT
+from linkwork.kernels.contacts.strands import rate_of
 from linkwork.kernels.islands.resolve import (
     close_solve,
     ensure_factored,
@@ -41,6 +43,7 @@ ASTRAY = 10.0  # times the speed: impulses that leave such an error are no guess
 # to outweigh the rounding of their response.
 GIVE, JOINTED_GIVE = 1e-8, 1e-6
 JAMMED = 3e-4  # of the speed: a point that yields by more asks for a motion that is not allowed
+THROW = 0.25  # of a pair's size: the most that it may slide in a substep to undo an overlap
 NEAR = 2.0  # times the largest error: a point that is closer to its goal is solved with the rest
 ROUNDING = 1e-9  # of what the impulses would do to the bodies alone
 CREEP = 1e-6  # of the smallest size in a substep
@@ -102,6 +105,21 @@ def _find_jams(cluster: Cluster) -> bool:
 
 
 @kernel
+def _ejects(cluster: Cluster) -> bool:
+    """Whether undoing an overlap may be what throws a body sideways, as out of a thin wedge."""
+    problem, pushing, thrown = cluster.cones, False, False
+    for index in problem.chosen:
+        point = cluster.points[index]
+        pushing |= point.goal * cluster.h > TOUCHING * cluster.pairs[point.pair].size
+    for index in part(problem.chosen, 0, len(problem.chosen) if pushing else 0):
+        cone, size = problem.cones[index], cluster.pairs[cluster.points[index].pair].size
+        thrown |= (
+            sideways(rate_of(problem, cone)) - sideways(cone.rate)
+        ) * cluster.h > THROW * size
+    return thrown
+
+
+@kernel
 def _apply(cluster: Cluster) -> None:
     """Pass the change of the cones' impulses on to the bodies and their joints."""
     problem = cluster.cones
@@ -137,7 +155,8 @@ def _meet_contacts(cluster: Cluster) -> bool:
         return False
     _choose(cluster, error, error > ASTRAY * problem.speed)
     run(cluster.solve_cones, problem)
-    if _find_jams(cluster) and cluster.mode == Mode.POSITION and not cluster.wedged:
+    jammed = _find_jams(cluster)
+    if cluster.mode == Mode.POSITION and not cluster.wedged and (jammed or _ejects(cluster)):
         cluster.wedged = True
         _choose(cluster, error, True)
         run(cluster.solve_cones, problem)
@@ -234,10 +253,11 @@ def resolve_cluster(cluster: Cluster) -> None:
     problem.give, cluster.jammed = (JOINTED_GIVE if jointed else GIVE) / cluster.mass, False
     problem.error, cluster.solves, cluster.culprit = 0.0, 0, 0
     cluster.converged = _iterate(cluster)
-    if cluster.mode == Mode.POSITION and cluster.solves > 0:
+    if cluster.mode == Mode.POSITION and cluster.converged:
+        time_parties(cluster, False)
         swing = fastest_swing(cluster)
         if not swing * h <= WILD_SWING:
-            cluster.haste = max(cluster.haste, swing if cluster.converged else 0.0)
+            cluster.haste = max(cluster.haste, swing)
             cluster.converged = False
     cluster.exact = problem.met or cluster.solves == 0
     for member in cluster.members:
