@@ -176,10 +176,12 @@ def test_a_net_catches_a_ball_and_carries_it(joints):
     run(rig, 12)
     assert knots[3, 3].solver == joints
     assert load.position[2] > 1.7 and depth(rig.world) < 1e-3
-    assert load.contact_force[2] == pytest.approx(20 * G, rel=2e-2)
-    assert sum(sign * rope.reaction.force[2] for rope, sign in holders) == pytest.approx(
-        45 * G, rel=2e-2
-    )
+    forces = []
+    for _ in range(240):  # the ball still rocks, so only the means are its weight
+        rig.world.step(rig.dt)
+        carried = sum(sign * rope.reaction.force[2] for rope, sign in holders)
+        forces.append((load.contact_force[2], carried))
+    assert np.mean(forces, axis=0) == pytest.approx((20 * G, 45 * G), rel=1e-2)
 
 
 def test_a_long_rope_lies_down_on_the_floor():

@@ -5,6 +5,7 @@ import math
 from linkwork.kernels.algebra.vectors import ZERO, largest, norm
 from linkwork.kernels.clusters.points import (
     WILD_SWING,
+    fastest_closing,
     fastest_swing,
     locate_points,
     next_bounce,
@@ -37,6 +38,7 @@ from linkwork.kernels.records.shape import PairMemory, PointMemory
 
 SWING = 0.25  # rad in a substep, by which a point's core may turn
 CROWDED_RATE = 240.0  # substeps a second, where the loaded points are too many for Newton's method
+CLOSING, IMPACT_STEPS = 0.1, 8  # sizes in a substep that an impact may close, in so many at most
 BOUNCE_STEPS = 16  # a substep is cut short for a bounce, down to this part of its length
 SPIN_ALLOWANCE, HOLD_TIME = 2.0, 0.1  # in place of an island's own turn, and hold time in s
 STALL = 1e4  # per second squared: a motor with no cap stalls at this times mass times size
@@ -81,6 +83,7 @@ def _needed_rate(cluster: Cluster, given: int) -> float:
     for point in cluster.points:
         loaded += largest(point.held) > 0.0
     crowded = CROWDED_RATE if loaded > MOST_TRIALS else 0.0
+    need = max(need, min(fastest_closing(cluster) / CLOSING, IMPACT_STEPS / cluster.dt))
     return max(need, fastest_swing(cluster) / SWING, max(toppling, crowded))
 
 

@@ -227,6 +227,16 @@ def fastest_swing(cluster: Cluster) -> float:
 
 
 @kernel
+def fastest_closing(cluster: Cluster) -> float:
+    """Of the gaps that close in what is left of the step, in sizes a second."""
+    fastest, left = 0.0, cluster.dt - cluster.elapsed
+    for point in cluster.points:
+        if point.approach * left > point.gap:
+            fastest = max(fastest, point.approach / cluster.pairs[point.pair].size)
+    return fastest
+
+
+@kernel
 def next_bounce(cluster: Cluster) -> float:
     """The time until a gap with restitution closes at its present speed."""
     soonest = math.inf
