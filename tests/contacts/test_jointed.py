@@ -68,13 +68,15 @@ def test_a_grasp_holds_just_when_friction_carries_the_weight(build, grip):
     rig = build()
     rig.world.remove(rig.floor)
     box = crate(rig, (0, 0, 0), SMALL)
+    if grip < G:  # where flat faces are squeezed is open, and so is how a box spins as it slides
+        box.shapes = [lw.Sphere(0.1)]
     for side in (-1, 1):
         slider(rig, (0.2 * side, 0, 0), -side * X, (0.2, 0.3, 4))[1].effort = grip
     run(rig, 10 if grip > G else 1)
     if grip > G:
         assert abs(box.position[2]) < 1e-4
-    else:  # any spin that it picks up takes away from the friction
-        assert (grip - G) / 2 * 1.3 < box.position[2] < (grip - G) / 2 * 0.999, box.angular_velocity
+    else:
+        assert box.position[2] == pytest.approx((grip - G) / 2, rel=1e-3)
 
 
 def test_a_leaning_rod_shares_its_weight_between_hinge_and_floor(build):
