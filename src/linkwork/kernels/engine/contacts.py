@@ -1,5 +1,6 @@
 """Owns the memory and the stages of contact dynamics and of sleep."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -109,6 +110,14 @@ class Contacts(Collisions):
             return allocate(Burden, 1)[0]
         self.sum_contacts()
         return self._summed("burdens", Burden, row + 1)[row]
+
+    def _save_touches(self) -> Callable[[], None]:
+        touches = self._touches[: self._contacts.touch_count].copy()
+
+        def restore() -> None:
+            self._touches[: len(touches)], self._contacts.touch_count = touches, len(touches)
+
+        return restore
 
     @property
     def has_touches(self) -> bool:
