@@ -7,6 +7,7 @@ import typing as _typing
 from linkwork.errors import LinkworkError, LinkworkWarning, ModelError, SimulationError
 from linkwork.model.articulation.articulation import Articulation, IKResult
 from linkwork.model.bodies.body import Body
+from linkwork.model.bodies.outlines import Circle, Polygon
 from linkwork.model.bodies.shapes import (
     Box,
     Capsule,
@@ -30,6 +31,7 @@ from linkwork.model.joints.kinds import (
     Fixed,
     Generic,
     Parallel,
+    PinSlot,
     Planar,
     PointOnAxis,
     Prismatic,
@@ -45,6 +47,7 @@ from linkwork.model.pose import Pose
 from linkwork.model.reports import Event
 from linkwork.model.settings import Precise, Realtime
 from linkwork.model.world import World
+from linkwork.model.world2d import World2D
 
 if _typing.TYPE_CHECKING:
     from linkwork import models
@@ -62,6 +65,7 @@ __all__ = [
     "Box",
     "Bushing",
     "Capsule",
+    "Circle",
     "ConeTwist",
     "Contact",
     "ConvexHull",
@@ -89,9 +93,11 @@ __all__ = [
     "Motion",
     "Motor",
     "Parallel",
+    "PinSlot",
     "Planar",
     "Plane",
     "PointOnAxis",
+    "Polygon",
     "Pose",
     "Precise",
     "Prismatic",
@@ -113,6 +119,7 @@ __all__ = [
     "TorsionSpring",
     "Universal",
     "World",
+    "World2D",
     "load",
     "models",
     "sweep",

@@ -33,7 +33,8 @@ CACHES = {
     "Motor": "_values",
     "Drive": "_values",
     "Control": "gears",
-    "Shape": "_solid _core _surface _triangles",
+    "Shape": "_solid _core _surface _triangles _outline _ring _even",
+    "Pose": "_flat",
     "Handle": "_serial",
 }
 # The fields of records that are addresses, readings or working copies.

@@ -27,6 +27,11 @@ _KINDS = {
     kinds.PointOnAxis._FIXED: "point_on_axis",
     kinds.Parallel._FIXED: "parallel",
 }
+_FLAT_KINDS = {
+    kinds.bits("dx dy"): "revolute",
+    kinds.bits("dy az"): "prismatic",
+    kinds.bits("dy"): "pin_slot",
+}
 
 
 def freedoms(world: World) -> Iterator[Finding]:
@@ -159,10 +164,11 @@ def _standing(joint: Connection) -> int:
 
 
 def _advice(joint: Connection, freed: list[int]) -> str:
-    kept = joint._record().fixed & ~sum(1 << index for index in freed)
+    space = joint._world._space
+    kept = joint._record().fixed & ~space.lacks & ~sum(1 << index for index in freed)
     if not kept:
         return f"remove {joint.name!r}"
     assert isinstance(joint, Joint)
     fix = ", ".join(NAMES[index] for index in indices(kept))
-    kind = _KINDS.get(kept, f"generic, with fix: [{fix}]")
+    kind = (_FLAT_KINDS if space.flat else _KINDS).get(kept, f"generic, with fix: [{fix}]")
     return f"free {series(NAMES[index] for index in freed)} of {joint.name!r} (make it {kind})"

@@ -37,7 +37,7 @@ class _Push(NamedTuple):
 def rigid_rows(joint: Connection) -> list[Row]:
     """Its fixed directions that do not give, and all those of a kinematic joint."""
     record = joint._record()
-    held = record.fixed | 0b111111 * record.kinematic
+    held = (record.fixed | 0b111111 * record.kinematic) & ~joint._world._space.lacks
     springs = {index: joint._axis(index).spring for index in Direction if held >> index & 1}
     return [
         Row(joint, i) for i, s in springs.items() if record.reduced or not s.stiffness + s.damping

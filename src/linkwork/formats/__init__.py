@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from linkwork.formats.loaded import Loaded
-from linkwork.model import checks
+from linkwork.model import checks, planar
 from linkwork.model.articulation.keyframe import Keyframe
 from linkwork.model.world import World
 
@@ -34,6 +34,8 @@ def load(path: str | os.PathLike[str], **options: Any) -> World:
 def load_into(world: World, path: str | os.PathLike[str], **options: Any) -> Loaded:
     """Add what a model file holds to a world. A file that is refused adds nothing."""
     file = _checked_path("load", path)
+    if world._space.flat and not is_yaml(file):
+        raise planar.only_in_3d(f"The robot in {file.name!r}", "Load it into a World.")
     read: Callable[..., Loaded] = importlib.import_module(_reader(file)).load_into
     return _call(read, file, (world, file), options)
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from itertools import count, product
 from typing import Any
 
-from linkwork.model import checks
+from linkwork.model import checks, planar
 from linkwork.model.articulation.articulation import Articulation
 from linkwork.model.bodies.body import Body
 from linkwork.model.bodies.shapes import Box, Capsule, Cylinder, Sphere
@@ -65,6 +65,8 @@ def _kit(who: str, world: Any, name: str | None, pose: Pose | None) -> Iterator[
     """All of a robot is added, or none of it."""
     if not isinstance(world, World):
         raise checks.refusal(who, "world", "a World", world)
+    if world._space.flat:
+        raise planar.only_in_3d(f"{who}: this model", "Build it from bodies and Revolute joints.")
     names = (f"{who}{number if number > 1 else ''}" for number in count(1))
     name = checked_name(who, name) or next(n for n in names if n not in world.articulations)
     kit = _Kit(world, name, Pose() if pose is None else Pose._of(checked_frame(who, "pose", pose)))

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def solve_statics(world: World) -> None:
     world._stepper.check_idle()
     given = {
-        tree: np.where(tree._memory().dofs["kinematic"], tree.qd, 0.0)
+        tree: np.where(tree._shown(tree._memory().dofs["kinematic"]), tree.qd, 0.0)
         for tree in world.articulations.values()
     }
     report = find_rest(world._engine)

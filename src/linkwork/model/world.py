@@ -7,12 +7,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from math import inf
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
+import numpy as np
+
 from linkwork.errors import ModelError
 from linkwork.kernels.algebra.rotations import STILL, UNTURNED, Frame, Twist
 from linkwork.kernels.algebra.vectors import ZERO
 from linkwork.kernels.engine import Engine, restoring
 from linkwork.kernels.jit.door import MOST_STEPS
-from linkwork.model import checks, reports
+from linkwork.model import checks, planar, reports
 from linkwork.model.articulation.articulation import Articulation
 from linkwork.model.articulation.table import ArticulationTable
 from linkwork.model.bodies.body import KINDS, Body, checked_body
@@ -28,10 +30,11 @@ from linkwork.model.frames import make
 from linkwork.model.handles import Handle, Registry, checked_name
 from linkwork.model.joints.joint import Joint
 from linkwork.model.joints.table import JointTable
-from linkwork.model.pose import Array, Orientation, Pose, Vector, copied, frozen
+from linkwork.model.pose import Array, Orientation, Pose, Spin, Vector, frozen
 from linkwork.model.reports import Event
 from linkwork.model.settings import JOINT_SOLVERS, Precise, Realtime, RunSettings
 from linkwork.model.signals.table import Inputs, SignalTable
+from linkwork.model.space import SPATIAL, Space
 from linkwork.model.stepping import During, Stepper
 
 if TYPE_CHECKING:
@@ -74,6 +77,7 @@ class World:
     )
 
     _DIMENSIONS: ClassVar[int] = 3
+    _space: ClassVar[Space] = SPATIAL
 
     # Files and checks lie above the model, so the package hands them down.
     _formats: ClassVar[Callable[[], Any]]
@@ -108,11 +112,11 @@ class World:
     @property
     def gravity(self) -> Array:
         """[m/s^2]."""
-        return copied(self._engine.world.gravity)
+        return self._space.read(self._engine.world.gravity)
 
     @gravity.setter
     def gravity(self, value: Vector) -> None:
-        self._engine.tune_world().gravity = checks.vector("World", "gravity", value)
+        self._engine.tune_world().gravity = self._space.vector("World", "gravity", value)
 
     @property
     def solver(self) -> Realtime | Precise:
@@ -199,9 +203,9 @@ class World:
         position: Vector = ZERO,
         orientation: Orientation = UNTURNED,
         velocity: Vector = ZERO,
-        angular_velocity: Vector = ZERO,
+        angular_velocity: Spin = ZERO,
         mass: float | None = None,
-        inertia: Vector | Sequence[Vector] | None = None,
+        inertia: Spin | Sequence[Vector] | None = None,
         center_of_mass: Vector | None = None,
         shapes: Sequence[Shape] = (),
         **unknown: Any,
@@ -212,23 +216,25 @@ class World:
         inertia nor shapes is a point mass. `mass=0` is for a link of an articulation.
         """
         body = self._bodies.new(checked_name("Body", name))
-        lenient = unknown.pop("_lenient", False)
+        lenient, space = unknown.pop("_lenient", False), self._space
         for key in unknown:
             raise checks.unknown_option(body, key, World.add_body.__kwdefaults__ or ())
         if orientation is not UNTURNED:
-            orientation = checks.quaternion(body, "orientation", orientation)
-        frame = make(Frame, (checks.vector(body, "position", position), orientation))
+            orientation = space.turn(body, "orientation", orientation)
+        frame = make(Frame, (space.vector(body, "position", position), orientation))
         twist = STILL
         if velocity is not ZERO or angular_velocity is not ZERO:
-            spin = checks.vector(body, "angular_velocity", angular_velocity)
-            twist = Twist(checks.vector(body, "velocity", velocity), spin)
+            spin = space.spin(body, "angular_velocity", angular_velocity)
+            twist = Twist(space.vector(body, "velocity", velocity), spin)
         stated = Stated(
             checked_mass(body, mass),
-            checked_inertia(body, inertia),
+            (planar.inertia if space.flat else checked_inertia)(body, inertia),
             None
             if center_of_mass is None
-            else checks.vector(body, "center_of_mass", center_of_mass),
-            () if type(shapes) is tuple and not shapes else checked_shapes(body, shapes),
+            else space.vector(body, "center_of_mass", center_of_mass),
+            ()
+            if type(shapes) is tuple and not shapes
+            else checked_shapes(body, shapes, space.flat),
             lenient,
         )
         return self._bodies.add(
@@ -396,8 +402,15 @@ class World:
 
     @property
     def poses(self) -> Array:
-        """A row (x, y, z, qw, qx, qy, qz) for each of `bodies`, in their order."""
-        return self._bodies.poses()
+        """A row (x, y, z, qw, qx, qy, qz) for each of `bodies`, in their order.
+
+        In 2D a row is (x, y, angle).
+        """
+        poses = self._bodies.poses()
+        if not self._space.flat:
+            return poses
+        x, y, _, w, _, _, k = poses.T
+        return frozen(np.column_stack((x, y, 2.0 * np.arctan2(np.where(w < 0.0, -k, k), abs(w)))))
 
     @property
     def degrees_of_freedom(self) -> int:
@@ -528,7 +541,7 @@ class World:
     @property
     def origin(self) -> Array:
         """The sum of all that `shift_origin` was given [m]."""
-        return frozen(self._origin)
+        return self._space.show(self._origin)
 
     def shift_origin(self, offset: Vector) -> None:
         """Move the origin to `offset` [m], which is then subtracted from every position."""
@@ -556,6 +569,6 @@ class World:
 
     def __repr__(self) -> str:
         return (
-            f"<World at t = {self.time:g} s: {len(self.bodies)} bodies, "
+            f"<World{'2D' * self._space.flat} at t = {self.time:g} s: {len(self.bodies)} bodies, "
             f"{len(self.joints)} joints, {len(self.forces)} forces>"
         )

@@ -37,7 +37,9 @@ def configure(arm: Articulation, entry: Mapping[str, Any], find: FindBody) -> No
     if "root_force" in entry or "root_torque" in entry:
         if not arm.floating:
             raise ModelError(f"{arm} has a fixed base, which takes no force. Leave that out.")
-        root = (*entry.get("root_force", ZERO), *entry.get("root_torque", ZERO))
+        root = arm._world._space.pair_row(
+            entry.get("root_force", ZERO), entry.get("root_torque", ZERO)
+        )
         arm.effort = (*root, *arm.effort[len(root) :])
     for name, target in entry.get("task_targets", {}).items():
         link, point = arm._link(find("task_targets", name)), target.get("point", ZERO)
@@ -60,7 +62,7 @@ def articulation_entry(arm: Articulation) -> dict[str, Any]:
     entry: dict[str, Any] = {"joints": [arm._joint(row).name for row in first]}
     entry |= {key: getattr(arm, key) for key in _OPTIONS}
     if arm.floating:
-        effort = arm.effort.tolist()
+        effort = arm._world._articulations.root_effort(plan.root)
         entry |= {"root_force": Vec3(*effort[:3]), "root_torque": Vec3(*effort[3:6])}
     steered = (link for link in arm.links if link._row in aims)
     entry["task_targets"] = {link.name: _target_entry(aims[link._row]) for link in steered}

@@ -11,11 +11,11 @@ from linkwork.formats.yaml.contacts import rule_entries
 from linkwork.formats.yaml.keywords import SHAPES, type_name
 from linkwork.kernels.algebra.rotations import ORIGIN, UNTURNED, Frame, Twist, rotate
 from linkwork.kernels.algebra.vectors import ZERO, Vec3
-from linkwork.model import checks
+from linkwork.model import checks, planar
 from linkwork.model.bodies.body import Body, shifted
 from linkwork.model.bodies.shapes import Shape
 from linkwork.model.frames import relative
-from linkwork.model.pose import Pose
+from linkwork.model.space import Space
 from linkwork.model.world import World
 
 # What a shape is unless its entry says more.
@@ -47,7 +47,7 @@ def body_frame(name: str, entry: Mapping[str, Any]) -> Frame:
     return Frame(position - rotate(orientation, centre), orientation)
 
 
-def make_shape(entry: Mapping[str, Any], body: Frame, folder: Path) -> Shape:
+def make_shape(entry: Mapping[str, Any], body: Frame, folder: Path, space: Space) -> Shape:
     placing = ("id", "type", "frame", "position", "orientation")
     options = _FOR_DISPLAY | {key: value for key, value in entry.items() if key not in placing}
     who = SHAPES[entry["type"]].__name__
@@ -61,7 +61,12 @@ def make_shape(entry: Mapping[str, Any], body: Frame, folder: Path) -> Shape:
     if "file" in entry:
         file = folder / options.pop("file")
         options["path"] = file if os.path.isfile(file) else str(file).replace("\\", "/")
-    shape: Shape = SHAPES[entry["type"]](pose=Pose._of(frame), **options)
+    if space.flat and isinstance(options.get("size"), Vec3):
+        options["size"] = options["size"][:2]
+    if "points" in options and space.flat and entry["type"] != "polygon":
+        raise planar.only_in_3d(f"a {who}", "Use a polygon.")
+    shape: Shape = SHAPES[entry["type"]](pose=space.pose(frame), **options)
+    shape._check_fits("shapes", space.flat)
     return shape
 
 
@@ -97,13 +102,15 @@ def add_body(world: World, name: str, entry: Mapping[str, Any], shapes: list[Sha
     return body
 
 
-def shape_entry(shape: Shape, folder: Path) -> dict[str, Any]:
+def shape_entry(shape: Shape, folder: Path, flat: bool) -> dict[str, Any]:
     entry: dict[str, Any] = {"type": type_name(shape, SHAPES)}
     options = {}
     for field in fields(SHAPES[entry["type"]]):
         value = getattr(shape, field.name)
         if field.name == "path":
             entry["file"] = relative_path(value, folder)
+        elif field.name == "size" and flat:
+            entry["size"] = value[:2]
         elif not field.kw_only:
             entry[field.name] = value.tolist() if field.name == "points" else value
         elif field.name != "pose" and value != _FOR_DISPLAY.get(field.name, field.default):
@@ -122,7 +129,7 @@ def relative_path(file: Path, folder: Path) -> str:
 
 def body_entry(body: Body, folder: Path) -> dict[str, Any]:
     record, stated, frame = body._record(), body._stated, body._frame()
-    position = Vec3(*record.pose.position)
+    position, flat = Vec3(*record.pose.position), body._world._space.flat
     twist = Twist(Vec3(*record.twist.linear), Vec3(*record.twist.angular))
     if stated.center_of_mass is None and any(record.principal.position):
         # Where the shapes decide the mass centre, a file gives the origin.
@@ -139,7 +146,7 @@ def body_entry(body: Body, folder: Path) -> dict[str, Any]:
         "center_of_mass": stated.center_of_mass,
         **pose_entry(Frame(position, frame.orientation)),
         **dict(zip(_VELOCITIES, twist, strict=True)),
-        "shapes": [shape_entry(shape, folder) for shape in stated.shapes] or None,
+        "shapes": [shape_entry(shape, folder, flat) for shape in stated.shapes] or None,
         **rule_entries(body),
         "state": {key: Vec3(*value) for key, value in applied.items() if any(value)} or None,
     }

@@ -52,7 +52,7 @@ def span(entry: Mapping[str, Any], find: FindBody) -> Span:
     """`body1` and `body2`, with `point1` and `point2` or else their mass centres."""
     body2, body1 = take_bodies(dict(entry), find)
     point1, point2 = (
-        Vec3(*(body.to_local(entry[key]) if key in entry else body.center_of_mass).tolist())
+        body._to_local(entry[key]) if key in entry else Vec3(*body._record().principal.position)
         for body, key in ((body1, "point1"), (body2, "point2"))
     )
     return Span(body1, point1, body2, point2)
@@ -61,8 +61,8 @@ def span(entry: Mapping[str, Any], find: FindBody) -> Span:
 def span_entry(span: Span, *, points: bool = True) -> dict[str, Any]:
     entry: dict[str, Any] = {"body1": span.body1.name, "body2": span.body2.name}
     if points:
-        entry["point1"] = Vec3(*span.body1.to_world(span.point1).tolist())
-        entry["point2"] = Vec3(*span.body2.to_world(span.point2).tolist())
+        entry["point1"] = span.body1._to_world(span.point1)
+        entry["point2"] = span.body2._to_world(span.point2)
     return entry
 
 

@@ -47,8 +47,9 @@ def describe(world: World, folder: Path) -> Contents:
     """The contents of a world, for a file in `folder`."""
     defaults, trees = world.joint_defaults, world.articulations
     controls = world._articulations.controls
+    ground = [bodies.shape_entry(s, folder, world._space.flat) for s in world.ground.shapes]
     return {
-        "ground": {"shapes": [bodies.shape_entry(shape, folder) for shape in world.ground.shapes]},
+        "ground": {"shapes": ground},
         "inputs": dict(world.inputs),
         "splines": {name: signals.spline_entry(s) for name, s in world._signals.splines.items()},
         "bodies": {name: bodies.body_entry(body, folder) for name, body in world.bodies.items()},
@@ -214,11 +215,11 @@ class Builder:
             assign_controls(new)
 
     def _shapes(self, entry: Mapping[str, Any], frame: Frame, *place: str) -> list[Shape]:
-        shapes = []
+        shapes, folder = [], self._document.path.parent
         for index, shape in enumerate(entry.get("shapes", ())):
             with self._document.blame(*place, "shapes", index):
                 try:
-                    shapes.append(bodies.make_shape(shape, frame, self._document.path.parent))
+                    shapes.append(bodies.make_shape(shape, frame, folder, self._world._space))
                 except ModelError as error:
                     raise ModelError(f"{dotted(place)}, {error}") from None
         return shapes

@@ -59,14 +59,14 @@ def _make_load(kind: type[Load], who: str, options: dict[str, Any], find: FindBo
 def force_entry(force: Elastic | Load) -> dict[str, Any]:
     entry: dict[str, Any] = {"type": type_name(force, FORCES)}
     if isinstance(force, Load):
-        entry |= {"body1": force.body.name, "vector": Vec3(*force.vector.tolist())}
+        entry |= {"body1": force.body.name, "vector": force._vector}
         entry["frame"] = "body" if force.local else None
-        entry["body_point"] = Vec3(*force.point.tolist()) if isinstance(force, Force) else None
+        entry["body_point"] = force._point if isinstance(force, Force) else None
     else:
         entry |= connections.connection_entry(force)
         for option in force._OPTIONS:
             value = getattr(force, option)
-            entry[option] = Vec3(*value.tolist()) if hasattr(value, "tolist") else value
+            entry[option] = tuple(value.tolist()) if hasattr(value, "tolist") else value
         if isinstance(force, Spring):
             entry["length"] = force.rest_length
         elif isinstance(force, TorsionSpring):

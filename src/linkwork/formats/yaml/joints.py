@@ -14,6 +14,7 @@ from linkwork.formats.yaml.connections import FindBody, mass_centre
 from linkwork.formats.yaml.keywords import DRIVES, JOINTS, type_name
 from linkwork.kernels.algebra.vectors import Vec3
 from linkwork.kernels.records.world import Direction as Index
+from linkwork.model import planar
 from linkwork.model.joints.coupling import Coupling
 from linkwork.model.joints.direction import NAMES, OPTIONS, Direction
 from linkwork.model.joints.drives import Actuator, Drive, Motion
@@ -58,7 +59,7 @@ def _make_drive(entry: Mapping[str, Any], resumed: bool) -> Actuator:
     return drive
 
 
-def _hinges(who: str, options: dict[str, Any]) -> tuple[int, ...] | None:
+def _hinges(who: str, options: dict[str, Any], flat: bool) -> tuple[int, ...] | None:
     """Take `angles` out of the options of a generic joint. Gives the axes of its cross, if any."""
     if "free" in options:
         limits = options.get("limits")
@@ -68,6 +69,10 @@ def _hinges(who: str, options: dict[str, Any]) -> tuple[int, ...] | None:
         fixed = [name for name in _ANGLES if name in options["fix"]]
     else:
         raise ModelError(f"{who} needs the key 'fix' or 'free'. With `fix: []`, all is free.")
+    if flat:
+        if "angles" in options:
+            raise planar.only_in_3d(f"{who}: angles", "Leave that out.")
+        return None
     angles = options.pop("angles", _HINGES[fixed[0]] if len(fixed) == 1 else _SWING_TWIST)
     if angles == _SWING_TWIST:
         return None
@@ -95,7 +100,7 @@ def add_joint(
         points = map(mass_centre, ends) if kind is Distance else ()
         connections.translate_placing(who, options, *points)
     if kind is Generic:
-        options["_cardan"] = _hinges(who, options)
+        options["_cardan"] = _hinges(who, options, world._space.flat)
     if "length" in options and isinstance(options.get("limits"), dict):
         # A strut may have limits on its other directions, but is not made with any.
         later = {key: options.pop(key) for key in ("limits", "limit_softness") if key in options}
@@ -175,7 +180,7 @@ def joint_entry(joint: Joint, defaults: Mapping[str, Any]) -> dict[str, Any]:
             entry["fix"] = joint.fix
             if record.cardan:
                 entry["angles"] = _ANGLES[record.first_axis], _ANGLES[record.second_axis]
-            elif len(set(joint.fix) & set(_ANGLES)) == 1:
+            elif len(set(joint.fix) & set(_ANGLES)) == 1 and not joint._world._space.flat:
                 entry["angles"] = _SWING_TWIST
         entry["length"] = joint.length if isinstance(joint, Distance) else None
         entry |= _direction_options(joint) | {"collide": joint.collide}

@@ -7,7 +7,16 @@ the reader.
 from typing import Annotated, Any, Required, get_args, get_origin
 
 from linkwork.formats.yaml import keywords, schema
-from linkwork.formats.yaml.values import JSON_NUMBER, By, Either, Entry, Keyword, Numbers, Tagged
+from linkwork.formats.yaml.values import (
+    JSON_NUMBER,
+    By,
+    ByDimensions,
+    Either,
+    Entry,
+    Keyword,
+    Numbers,
+    Tagged,
+)
 
 Json = dict[str, Any]
 
@@ -16,10 +25,7 @@ _NAME: Json = {"type": ["string", "number", "boolean"]}  # whatever an editor's 
 
 def json_schema() -> Json:
     parts = _Describer()
-    sections = {
-        name: {"type": ["object", "null"], "additionalProperties": parts.describe(kind)}
-        for name, kind in (schema.NAMES | schema.SECTIONS).items()
-    }
+    spatial, flat = parts.properties(flat=False), parts.properties(flat=True)
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "Linkwork model",
@@ -29,9 +35,12 @@ def json_schema() -> Json:
         "properties": {
             "format_version": {"const": keywords.FORMAT_VERSION},
             "model": _NAME,
-            **{name: parts.describe(kind) for name, kind in schema.SETTINGS.items()},
-            **sections,
+            "dimensions": {"enum": [2, 3]},
+            **{name: {} for name in spatial},
         },
+        "if": {"required": ["dimensions"], "properties": {"dimensions": {"const": 2}}},
+        "then": {"properties": flat},
+        "else": {"properties": spatial},
         "definitions": parts.definitions,
     }
 
@@ -40,6 +49,16 @@ class _Describer:
     def __init__(self) -> None:
         self.definitions: Json = {}
         self._names: dict[str, str] = {}
+        self._flat = False
+
+    def properties(self, flat: bool) -> Json:
+        """The settings and the sections of a file."""
+        self._flat = flat
+        sections = {
+            name: {"type": ["object", "null"], "additionalProperties": self.describe(kind)}
+            for name, kind in (schema.NAMES | schema.SECTIONS).items()
+        }
+        return {name: self.describe(kind) for name, kind in schema.SETTINGS.items()} | sections
 
     def _shared(self, described: Json) -> Json:
         """A reference to it, since most parts occur many times."""
@@ -67,6 +86,10 @@ class _Describer:
                 return {"anyOf": [self.describe(validator.passing), self.describe(validator.other)]}
             case Keyword():
                 return {"enum": list(validator.words.values())}
+            case ByDimensions():
+                return self.describe(validator.flat if self._flat else validator.spatial)
+            case Numbers(in_2d=By(json=own)) if self._flat:
+                return {"anyOf": [own, _NAME]} if validator.lookup else dict(own)
             case Numbers(count=count):
                 numbers = {
                     "type": "array",

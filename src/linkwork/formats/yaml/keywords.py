@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from linkwork.model.bodies import shapes
+from linkwork.model.bodies import outlines, shapes
 from linkwork.model.forces import laws, loads, penalty, springs
 from linkwork.model.joints import drives, kinds, radial
 from linkwork.model.joints.coupling import Coupling
@@ -20,12 +20,15 @@ SHAPES: dict[str, Any] = {
     "plane": shapes.Plane,
     "convex_hull": shapes.ConvexHull,
     "mesh": shapes.Mesh,
+    "circle": outlines.Circle,
+    "polygon": outlines.Polygon,
 }
 JOINTS: dict[str, Any] = {
     "fixed": kinds.Fixed,
     "spherical": kinds.Spherical,
     "revolute": kinds.Revolute,
     "prismatic": kinds.Prismatic,
+    "pin_slot": kinds.PinSlot,
     "cylindrical": kinds.Cylindrical,
     "planar": kinds.Planar,
     "universal": kinds.Universal,

@@ -30,6 +30,10 @@ def _in_body(who: str, key: str, vector: Any, body: Body) -> Vec3:
 
 
 def _aim(who: str, entry: Mapping[str, Any], key: str, span: Span) -> Aim | None:
+    if key == "axis" and key not in entry:
+        if not span.body1._world._space.flat:
+            raise ModelError(f"{who} needs the key 'axis'.")
+        return Aim(span.body1._world.ground, Z)
     if entry.get(key, "line_of_sight") == "line_of_sight":
         return None
     carrier = span.body1 if entry.get("frame") == "body" else span.body1._world.ground
@@ -78,7 +82,7 @@ def law_entry(law: Law) -> dict[str, Any]:
         else:
             own |= {"geometry": _BALLS, "radius2": surface.radius2}
     elif isinstance(law, ExpressionForce):
-        if aim := law._aim:
+        if (aim := law._aim) and not (heading == "axis" and law._world._space.flat):
             own[heading] = rotate(aim.carrier._frame().orientation, aim.axis)
             own["frame"] = None if aim.carrier is law._world.ground else "body"
         if isinstance(law, CurveForce):

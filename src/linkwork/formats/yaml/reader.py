@@ -16,9 +16,10 @@ from linkwork.formats.yaml.scope import Scope
 from linkwork.formats.yaml.values import dotted, validated
 from linkwork.kernels.algebra.vectors import ZERO
 from linkwork.model import checks
-from linkwork.model.pose import Pose, checked_frame
+from linkwork.model.pose import Pose
 from linkwork.model.settings import RunSettings
 from linkwork.model.world import World
+from linkwork.model.world2d import World2D
 
 
 class _NoEquilibrium(FileError, SimulationError):
@@ -55,11 +56,14 @@ def load_into(
     parameters: Mapping[str, float | str] | None = None,
 ) -> Loaded:
     """Add the file's contents at `pose`, with `prefix` before their names."""
-    frame = None if pose is None else checked_frame("load", "pose", pose)
+    frame = None if pose is None else world._space.frame("load", "pose", pose)
     if not isinstance(prefix, str):
         raise checks.refusal("load", "prefix", "a string", prefix)
     document = Document(path)
     model = _read(document, parameters)
+    if model["dimensions"] != world._DIMENSIONS:
+        message = f"the model is {model['dimensions']}D, and this world is {world._DIMENSIONS}D."
+        raise document.error((), f"{message} Open it with linkwork.load.")
 
     # A world of its own meets whatever is wrong with the file. What it then holds is copied.
     rehearsal = _empty_world(document, model)
@@ -104,6 +108,7 @@ def _read(document: Document, parameters: Any) -> dict[str, Any]:
     head = validated(schema.File, document.root, Scope(document, {}, None), document, ())
     scope = Scope(document, head, parameters)
     model: dict[str, Any] = {"model": head.get("model", document.path.stem)}
+    model["dimensions"] = 2 if scope.flat else 3
     for key, kind in schema.SETTINGS.items():
         if key in head:
             model[key] = validated(kind, head[key], scope, document, (key,))
@@ -140,7 +145,7 @@ def _check_version(document: Document) -> None:
 def _empty_world(document: Document, model: Mapping[str, Any]) -> World:
     solver = model.get("solver", {})
     with document.blame("gravity"):
-        world = World(gravity=model.get("gravity", ZERO))
+        world = (World2D if model["dimensions"] == 2 else World)(gravity=model.get("gravity", ZERO))
     with document.blame("time"):
         world._set_time(model.get("time", 0.0))
     with document.blame("joint_defaults"):

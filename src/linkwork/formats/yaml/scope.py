@@ -48,11 +48,19 @@ class _Parameters(Mapping[str, float]):
         return len(self._names)
 
 
+def is_flat(document: Document) -> bool:
+    """Whether the file has `dimensions: 2`."""
+    key = next((key for key in document.root if key.lower() == "dimensions"), "")
+    if (count := document.root.get(key, "3")) not in ("2", "3"):
+        raise document.error((key,), "dimensions must be 2 or 3.")
+    return bool(count == "2")
+
+
 class Scope:
     """The names of one file. `overrides` replace the values of its parameters and inputs."""
 
     def __init__(self, document: Document, head: Mapping[str, Any], overrides: Any) -> None:
-        self._document = document
+        self._document, self.flat = document, is_flat(document)
         self._sections = {name: head.get(name) or {} for name in _SECTIONS}
         self._known: dict[Key, Any] = {}
         self._used: set[Key] = set()
@@ -205,6 +213,8 @@ class Scope:
         outer = self._outer(entry.get("in", GROUND))
         if "orientation" in entry and ("z" in entry or "x" in entry):
             raise ModelError(f"{who}: give either orientation, or z and x.")
+        if self.flat and "z" in entry:
+            raise ModelError(f"{who}: z exists only in 3D, and this model is 2D. Give x instead.")
         origin, turn = entry.get("origin", ZERO), entry.get("orientation", UNTURNED)
         local = Frame(
             checks.vector(who, "origin", origin), checks.quaternion(who, "orientation", turn)

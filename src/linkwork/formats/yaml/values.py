@@ -8,7 +8,7 @@ import math
 import re
 import reprlib
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Annotated, Any, Protocol
@@ -19,6 +19,9 @@ from pydantic_core import core_schema
 from linkwork.errors import ModelError
 from linkwork.formats.yaml import keywords
 from linkwork.formats.yaml.document import Document, Place
+from linkwork.kernels.algebra.plane import turn_by
+from linkwork.kernels.algebra.rotations import Quat
+from linkwork.kernels.algebra.vectors import Vec3
 from linkwork.model import checks
 
 _INFINITY = re.compile(r"[-+]?\.(inf|nan)", re.IGNORECASE)
@@ -34,6 +37,8 @@ _WANTED = {
 class Names(Protocol):
     """What the names in a file stand for."""
 
+    flat: bool  # the file has `dimensions: 2`
+
     def formula(self, text: str) -> float: ...
     def spline(self, name: str) -> str | None: ...
     def point(self, name: str) -> tuple[float, ...]: ...
@@ -42,6 +47,20 @@ class Names(Protocol):
 
 class Named(tuple[float, ...]):
     """Numbers that a name stood for, which are therefore in world axes."""
+
+
+class _NamedVector(Named, Vec3):  # type: ignore[misc]
+    pass
+
+
+class _NamedTurn(Named, Quat):  # type: ignore[misc]
+    pass
+
+
+def _named(numbers: Iterable[float]) -> Named:
+    """A 2D world takes these types as they are."""
+    parts = tuple(numbers)
+    return tuple.__new__(_NamedVector if len(parts) == 3 else _NamedTurn, parts)
 
 
 class BadKey(ModelError):
@@ -118,6 +137,17 @@ class Either(Validator):
 
     def __call__(self, value: Any, names: Names) -> Any:
         return _validate(self.passing if self.test(value) else self.other, value, names)
+
+
+@dataclass(eq=False)
+class ByDimensions(Validator):
+    """One type in 3D, and another in 2D."""
+
+    spatial: Any
+    flat: Any
+
+    def __call__(self, value: Any, names: Names) -> Any:
+        return _validate(self.flat if names.flat else self.spatial, value, names)
 
 
 class Keyword(Validator):
@@ -229,25 +259,51 @@ def _whole(value: Any, names: Names) -> int:
 
 @dataclass(eq=False)
 class Numbers(Validator):
-    """A list of so many numbers, or a name that `lookup` turns into them."""
+    """A list of so many numbers, or a name that `lookup` turns into them.
+
+    `in_2d` stands in for it in two dimensions, and gives what the model has in three.
+    """
 
     count: int
     wanted: str
     lookup: str | None = None
+    in_2d: By | None = None
 
     def __call__(self, value: Any, names: Names) -> tuple[float, ...]:
         if self.lookup and isinstance(value, str) and not re.search(r"^=|^[-+.\d(]+[ ,;]", value):
-            return Named(getattr(names, self.lookup)(value))
+            if not (names.flat and self.in_2d is _ANGLE) or is_word(value):
+                return _named(getattr(names, self.lookup)(value))
+        if names.flat and self.in_2d:
+            lifted: tuple[float, ...] = self.in_2d(value, names)
+            return lifted
         if not isinstance(value, list) or len(value) != self.count:
             raise _refusal(self.wanted, value)
         return tuple(_validate(NumberList, value, names))
 
 
+def _pair(value: Any, names: Names) -> Vec3:
+    if not isinstance(value, list) or len(value) != 2:
+        spatial = isinstance(value, list) and len(value) == 3
+        remedy = "That is a 3-vector, and this model is 2D: leave out z." * spatial
+        raise _refusal("2 numbers [x, y]", value, remedy)
+    x, y = _validate(NumberList, value, names)
+    return Vec3(x, y, 0.0)
+
+
+def _about_z(value: Any, names: Names) -> float:
+    if isinstance(value, list):
+        found = "a 3-vector" if len(value) == 3 else "for 3D"
+        raise _refusal("one number", value, f"That is {found}, and this model is 2D.")
+    if math.isinf(result := number(value, names)):
+        raise _refusal("a finite number", value)
+    return result
+
+
 def _direction(value: Any, names: Names) -> tuple[float, ...]:
     if isinstance(value, list) and len(value) == 2 and all(map(_is_name, value)):
         start, end = map(names.point, value)
-        return Named(b - a for a, b in zip(start, end, strict=True))
-    return Numbers(3, "[x, y, z], or the names of two points [from, to]")(value, names)
+        return _named(b - a for a, b in zip(start, end, strict=True))
+    return Numbers(3, "[x, y, z], or the names of two points [from, to]", in_2d=_PAIR)(value, names)
 
 
 def _is_name(value: Any) -> bool:
@@ -285,17 +341,24 @@ def is_mapping(value: Any) -> bool:
 JSON_NUMBER = {"type": ["number", "string"], "pattern": r"^\s*(=|[-+]?(\.?\d|\.?[iI][nN][fF]))"}
 _JSON_TEXT = {"type": ["number", "string"]}
 _JSON_AXIS = {"type": "array", "items": _JSON_TEXT, "minItems": 2, "maxItems": 3}
+_JSON_PAIR = {"type": "array", "items": JSON_NUMBER, "minItems": 2, "maxItems": 2}
+
+_PAIR = By(_pair, _JSON_PAIR)
+_SPIN = By(lambda value, names: Vec3(0.0, 0.0, _about_z(value, names)), JSON_NUMBER)
+_ANGLE = By(lambda value, names: turn_by(_about_z(value, names)), JSON_NUMBER)
 
 Number = Annotated[float, By(number, JSON_NUMBER)]
 NumberList = Annotated[list[Number], FailFast()]
 Whole = Annotated[int, By(_whole, JSON_NUMBER | {"type": ["integer", "string"]})]
 Gain = Annotated[Any, By(_gain, _JSON_TEXT)]
 Expression = Annotated[str, By(_expression, _JSON_TEXT)]
-Vector = Annotated[Any, Numbers(3, "3 numbers [x, y, z]")]
+Vector = Annotated[Any, Numbers(3, "3 numbers [x, y, z]", in_2d=_PAIR)]
+Spin = Annotated[Any, Numbers(3, "3 numbers [x, y, z]", in_2d=_SPIN)]
+Three = Annotated[Any, Numbers(3, "3 numbers")]
 Interval = Annotated[Any, Numbers(2, "2 numbers [lo, hi]")]
-Point = Annotated[Any, Numbers(3, "3 numbers [x, y, z], or the name of a point", "point")]
+Point = Annotated[Any, Numbers(3, "3 numbers [x, y, z], or the name of a point", "point", _PAIR)]
 Orientation = Annotated[
-    Any, Numbers(4, "a quaternion [w, x, y, z], or the name of a frame", "orientation")
+    Any, Numbers(4, "a quaternion [w, x, y, z], or the name of a frame", "orientation", _ANGLE)
 ]
 Axis = Annotated[Any, By(_direction, _JSON_AXIS)]
 Triple = Annotated[Any, Either(is_list, Vector, Number)]

@@ -16,12 +16,15 @@ from linkwork.formats.yaml import contents, references, schema, solvers
 from linkwork.formats.yaml.bodies import without_defaults
 from linkwork.formats.yaml.joints import softness_entry
 from linkwork.formats.yaml.keywords import FORMAT_VERSION
+from linkwork.kernels.algebra.rotations import Quat
+from linkwork.kernels.algebra.vectors import Vec3
 from linkwork.model.reports import warn
 from linkwork.model.results.writing import whole_file
 from linkwork.model.world import World
 
 _PLAIN = re.compile(r"(?!(null|true|false|yes|no|on|off|y|n)$)[a-z_][a-z0-9_]*", re.I | re.ASCII)
 _LONGEST_PLAIN_KEY = 200  # characters; YAML looks only so far ahead for a key's colon
+_SPINS = ("angular_velocity", "inertia", "angles", "torque", "applied_torque", "root_torque")
 _EMPTY: dict[str, Any] = {
     **{key: {} for key in (*schema.SECTIONS, "joint_defaults", "checks") if key != "bodies"},
     "ground": {"shapes": []},
@@ -34,6 +37,7 @@ def write(world: World, path: Path) -> None:
     model = {
         "format_version": FORMAT_VERSION,
         "model": settings.name or path.stem,
+        "dimensions": 2 if world._space.flat else None,
         "gravity": world.gravity.tolist(),
         "time": world.time or None,
         "solver": solvers.solver_entry(world),
@@ -41,13 +45,25 @@ def write(world: World, path: Path) -> None:
             key: value if isinstance(value, float) else softness_entry(value)
             for key, value in world.joint_defaults.items()
         },
-        **held,
+        **(_flattened(held, "") if world._space.flat else held),
         "checks": references.entry(settings.checks, path.parent),
     }
     with whole_file(path) as stream:
         stream.writelines(_block(without_defaults(model, _EMPTY), ""))
     if path.stat().st_size > MOST_BYTES:
         warn(f"{path} is saved, but is over the {MOST_BYTES >> 20} MB that `load` reads.")
+
+
+def _flattened(value: Any, key: str) -> Any:
+    """With the numbers of a 2D file in place of the model's vectors and quaternions."""
+    if isinstance(value, Quat):
+        return 2.0 * math.atan2(value.z, value.w)
+    if isinstance(value, Vec3) and key not in ("gain", "bias"):
+        return value.z if key in _SPINS else value[:2]
+    if isinstance(value, dict):
+        meant = {"vector": "torque"} if value.get("type") == "torque" else {}
+        return {k: _flattened(part, meant.get(k, k)) for k, part in value.items()}
+    return [_flattened(part, key) for part in value] if isinstance(value, list) else value
 
 
 def _block(mapping: Mapping[str, Any], indent: str) -> Iterator[str]:

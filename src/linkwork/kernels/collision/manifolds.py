@@ -2,6 +2,7 @@
 
 import math
 
+from linkwork.kernels.algebra.plane import XY
 from linkwork.kernels.algebra.rotations import Frame, conjugate, rotate, vector_part
 from linkwork.kernels.algebra.vectors import ONES, Vec3, cross, dot, norm
 from linkwork.kernels.collision.patches import LOW, separation
@@ -62,7 +63,8 @@ def _on_axis(solid: Solid, point: Vec3, lever: Vec3) -> tuple[Vec3, bool]:
 @inline
 def _in_body(solid: Solid, point: Vec3) -> Vec3:
     frame = solid.collider.frame
-    return frame.position + rotate(frame.orientation, solid.axes @ (point - solid.position))
+    point = frame.position + rotate(frame.orientation, solid.axes @ (point - solid.position))
+    return point * XY if solid.collider.flat else point
 
 
 @inline

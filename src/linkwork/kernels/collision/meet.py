@@ -6,6 +6,7 @@ from linkwork.kernels.algebra.vectors import ZERO, Vec3, dot, norm, transpose
 from linkwork.kernels.collision.bounds import around, next_leaf, turned_half
 from linkwork.kernels.collision.boxes import meet_boxes
 from linkwork.kernels.collision.convex import meet_convex, meet_flat_side
+from linkwork.kernels.collision.outlines import meet_line, meet_outlines
 from linkwork.kernels.collision.patches import add, begin, thin
 from linkwork.kernels.collision.simple import (
     meet_capsule_on_box,
@@ -28,7 +29,9 @@ SAME_NORMAL = 0.99995  # the cosine from which on two triangles share a patch
 @kernel
 def _meet_here(meeting: Meeting) -> None:
     a, b = meeting.first.kind, meeting.second.kind
-    if b == ShapeKind.TRIANGLE:
+    if meeting.first.collider.flat:
+        meet_outlines(meeting)
+    elif b == ShapeKind.TRIANGLE:
         meet_triangle(meeting)
     elif b <= ShapeKind.CAPSULE:
         meet_rounds(meeting)
@@ -172,10 +175,12 @@ def meet(meeting: Meeting) -> None:
     if meeting.second.kind == ShapeKind.MESH:
         _meet_mesh(meeting)
         return
-    if meeting.second.kind == ShapeKind.PLANE:
-        meet_plane(meeting)
-    else:
+    if meeting.second.kind != ShapeKind.PLANE:
         _move_back(meeting, _meet_ahead(meeting))
+    elif meeting.first.collider.flat:
+        meet_line(meeting)
+    else:
+        meet_plane(meeting)
     if meeting.patch.count > MOST_POINTS:
         thin(meeting, meeting.patch)
     if meeting.patch.count > 0:

@@ -66,6 +66,8 @@ def _place(placed: Placed, collider: Collider, body: Body, dt: float, fall: floa
 def _swept(placed: Placed, collider: Collider) -> Bounds:
     if collider.kind == ShapeKind.PLANE:
         up = placed.axes.z
+        if placed.turn == 0.0 and up.x == 0.0 and up.y == 1.0 and up.z == 0.0:
+            return Bounds(EVERYWHERE.lower, Vec3(FAR, placed.position.y + placed.distance, FAR))
         if placed.turn > 0.0 or up.x != 0.0 or up.y != 0.0 or up.z < 0.0:
             return EVERYWHERE
         return Bounds(EVERYWHERE.lower, Vec3(FAR, FAR, placed.position.z + placed.distance))

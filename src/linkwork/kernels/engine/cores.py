@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from linkwork.kernels.algebra.plane import Z_TO_Y
+from linkwork.kernels.algebra.rotations import UNTURNED, Quat
 from linkwork.kernels.algebra.vectors import ZERO, Vec3, norm
 from linkwork.kernels.engine import stages
 from linkwork.kernels.engine.pool import views
@@ -33,6 +35,7 @@ class Core(NamedTuple):
     centre: Vec3  # the origin of the collider's frame, in the shape's own
     span: float  # no point of the core is farther from there
     tables: tuple[Rows, ...]  # that the record points to
+    turn: Quat = UNTURNED  # the axes of the collider's frame, in the shape's own
 
 
 def _core(kind: ShapeKind, half: Vec3, centre: Vec3 = ZERO, **tables: Rows) -> Core:
@@ -137,6 +140,24 @@ def hull(points: Rows, centre: Vec3) -> Core:
     )
     core.record.girth = facets["offset"].min()
     core.record.poles[:] = (points @ np.transpose(OCTANTS)).argmax(axis=0).tolist()
+    return core
+
+
+def flat(core: Core) -> Core:
+    """A new sphere, capsule or plane as the outline that has y in place of z."""
+    core.record.flat = True
+    return core if core.record.kind == ShapeKind.SPHERE else core._replace(turn=Z_TO_Y)
+
+
+def polygon(corners: Rows, centre: Vec3) -> Core:
+    """Of a convex ring of points (x, y), anticlockwise, with `centre` well inside it."""
+    points = np.column_stack((corners, np.zeros(len(corners)))) - centre
+    normals = (np.roll(points, -1, axis=0) - points)[:, (1, 0, 2)] * (1.0, -1.0, 0.0)
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+    facets = allocate(Facet, len(points))
+    facets["normal"], facets["offset"] = normals, (normals * points).sum(axis=1)
+    core = _polyhedron(ShapeKind.HULL, points, np.array(centre), facets=facets)
+    core.record.flat, core.record.girth = True, facets["offset"].min()
     return core
 
 

@@ -254,7 +254,8 @@ class Engine(Contacts):
             alive = islands[islands["alive"]]
         dynamic = int(np.count_nonzero(self.bodies.rows["kind"] == BodyKind.DYNAMIC))
         redundant = int(alive["redundancy"].sum())
-        return 6 * dynamic - int(alive["constraints"].sum()) + redundant, redundant
+        loose = (3 if self.world.flat else 6) * dynamic
+        return loose - int(alive["constraints"].sum()) + redundant, redundant
 
     @contextmanager
     def recording(self, columns: Sequence[tuple[int, int, int]], forces: bool) -> Iterator[None]:

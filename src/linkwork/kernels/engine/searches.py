@@ -14,7 +14,7 @@ from linkwork.kernels.engine.tree_memory import TreeMemory, span
 from linkwork.kernels.jit.layout import Rows, allocate
 from linkwork.kernels.records.search import Equation, Goal, Search, Unknown
 from linkwork.kernels.records.tree import Turning
-from linkwork.kernels.records.world import BodyKind, Direction, JointState, Radial
+from linkwork.kernels.records.world import OUT_OF_PLANE, BodyKind, Direction, JointState, Radial
 
 GOAL_ROWS = 6
 
@@ -85,9 +85,10 @@ class Conditions:
             self.tied |= self.geared[-1]
 
     def _add_joint(self, row: int, joint: Any) -> None:
+        fixed = joint.fixed & ~(OUT_OF_PLANE * self._tables.world.flat)
         for direction in Direction:
             axis = self._tables.axes.records[joint.axes[direction]]
-            held = bool(joint.fixed >> direction & 1) and not joint.reduced
+            held = bool(fixed >> direction & 1) and not joint.reduced
             limited = axis.lower > -math.inf or axis.upper < math.inf
             if held or (limited and not self._is_dof(row, direction)):
                 self.rows.append((row, direction))
@@ -120,6 +121,8 @@ class SearchMemory:
         moving = conditions.with_geared(ranging) | conditions.dofs
         if allowed is not None:
             moving &= conditions.with_geared(allowed)
+        if tables.world.flat:
+            moving = {k for k in moving if not OUT_OF_PLANE >> memory.dofs["direction"][k] & 1}
         self.bodies, self.moving = list(bodies), sorted(moving)
         self.reaching = sorted(moving & (conditions.with_geared(ranging) | conditions.tied))
 

@@ -14,6 +14,7 @@ from linkwork.kernels.jit.arena import Arena, carve, integers
 from linkwork.kernels.jit.declare import Table, inline, kernel, part
 from linkwork.kernels.joints.charts import is_angular
 from linkwork.kernels.joints.mounts import NO_DIRECTION, chart_of, direction_of, is_fixed, lane_of
+from linkwork.kernels.joints.pins import is_pin
 from linkwork.kernels.records.island import NO_HUB, Block, End, Group, Island, Node
 from linkwork.kernels.records.machine import Machine
 from linkwork.kernels.records.system import Graph
@@ -34,6 +35,8 @@ def _has_block(world: World, joint: Joint, group: int) -> bool:
         return group == Group.ANGULAR and not joint.kinematic and needs_angles(world, joint)
     if (group >= Group.LEADER) != (joint.radial == Radial.COUPLING):
         return False
+    if is_pin(world, joint):
+        return group == Group.LINEAR
     for lane in range(3):
         direction = direction_of(joint, Group.FOLLOWER if group == Group.LEADER else group, lane)
         if is_fixed(joint, direction) or (direction != NO_DIRECTION and joint.axes[direction] != 0):

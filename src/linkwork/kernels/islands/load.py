@@ -10,6 +10,7 @@ from linkwork.kernels.islands.shape import shape
 from linkwork.kernels.jit.declare import inline, kernel, part, run
 from linkwork.kernels.joints.blocks import measure_rates
 from linkwork.kernels.joints.mounts import last_angles, sweeps_in
+from linkwork.kernels.joints.pins import UNNOTED
 from linkwork.kernels.joints.tasks import tell_laws, tell_trees
 from linkwork.kernels.records.island import Chart, Failure, Group, Island, Task, TreeTask
 from linkwork.kernels.records.world import Body, BodyKind, Pace
@@ -68,6 +69,8 @@ def _load_blocks(island: Island) -> float:
     for block in island.blocks:
         joint, rows = joints[block.joint], island.rows[block.slot]
         rows.force, block.impulse = joint.warm[min(block.group, Group.RADIAL)], ZERO
+        if block.pin and not island.located:
+            block.relative, block.turn = UNNOTED, joint.angles.z
         if block.chart != Chart.POINT:
             source = joints[block.source]
             if not island.located:

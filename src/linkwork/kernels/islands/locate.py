@@ -14,6 +14,7 @@ from linkwork.kernels.joints.blocks import (
 )
 from linkwork.kernels.joints.charts import coordinates, rates, relative
 from linkwork.kernels.joints.mounts import mounts, sweeps_in
+from linkwork.kernels.joints.pins import count_turns
 from linkwork.kernels.joints.tasks import tell_trees
 from linkwork.kernels.records.island import Block, Chart, Group, Island, Node, TreeTask
 
@@ -71,6 +72,8 @@ def locate(island: Island) -> None:
             before = gap if block.group == Group.FOLLOWER else ZERO
             gap = solved_part(block, block.coordinates) + before
             rows.gap = gap - rows.held
+    if world.flat:
+        count_turns(island)
     if island.restless:
         _add_sweep_rates(island)
     island.factored = False

@@ -2,6 +2,7 @@
 
 import math
 
+from linkwork.kernels.algebra.plane import XY
 from linkwork.kernels.algebra.rotations import conjugate, rotate
 from linkwork.kernels.algebra.vectors import (
     IDENTITY,
@@ -10,6 +11,7 @@ from linkwork.kernels.algebra.vectors import (
     ZERO,
     Vec3,
     X,
+    Z,
     basis,
     dot,
     largest,
@@ -27,6 +29,7 @@ from linkwork.kernels.joints.mounts import (
     fixed_lanes,
     mounts,
 )
+from linkwork.kernels.joints.pins import is_pin
 from linkwork.kernels.records.island import NO_BLOCK, OPEN, Block, Chart, Group, Island
 
 # Times mass * arm^2, so that point masses and slender rods can be turned. Around a loop the
@@ -69,6 +72,11 @@ def _shape_block(island: Island, block: Block) -> None:
             block.chart = Chart.SPIN
         elif block.chart == Chart.TWIST and rows.rigid.z == 1.0 and dot(block.fixed, ONES) == 1.0:
             block.chart = Chart.EVEN
+    block.flat, block.pin = world.flat, is_pin(world, joint)
+    if world.flat and group < Group.RADIAL and joint.fixed != 0:
+        lanes = XY if group == Group.LINEAR else Z
+        block.fixed, block.used = block.fixed * lanes, block.used * lanes
+        rows.rigid *= lanes
     block.plain_hinge = block.chart == Chart.TWIST and group == Group.ANGULAR and block.used.z == 0
     frames = mounts(world, source, block.chart, 0.0, 0.0)
     block.mount_a, block.mount_b = frames.a.frame, frames.b.frame

@@ -3,6 +3,7 @@
 from linkwork.kernels.jit.arena import Arena, carve, integers
 from linkwork.kernels.jit.declare import Table, inline, kernel, part
 from linkwork.kernels.jit.target import LANES
+from linkwork.kernels.joints.pins import is_pin
 from linkwork.kernels.records.island import Block, Island
 from linkwork.kernels.records.mesh import Bundle, Weave
 from linkwork.kernels.records.world import BodyKind, Direction, Joint, Radial, World
@@ -25,6 +26,8 @@ def _weave_of(world: World, joint: Joint) -> int:
         return Weave.STRUT
     if joint.radial == Radial.COUPLING:
         return Weave.SINGLE
+    if is_pin(world, joint):
+        return Weave.BALL
     swing = (1 << joint.first_axis | 1 << joint.second_axis) << Direction.AX
     if joint.fixed == POINT | swing:
         return Weave.HINGE

@@ -37,7 +37,7 @@ def weigh_island(island: Island) -> None:
             mesh.anchors += max(block.a, block.b) >= island.dynamic
             mesh.stretching = max(mesh.stretching, a.inverse_mass + b.inverse_mass)
         elif block.group == Group.ANGULAR and largest(rigid) > 0.0:
-            allowed = BENDING if dot(rigid, ONES) == 3.0 else STRAIN
+            allowed = BENDING if block.flat or dot(rigid, ONES) == 3.0 else STRAIN
             mesh.bending = max(mesh.bending, (_turning(a) + _turning(b)) / allowed)
 
 

@@ -26,6 +26,7 @@ from linkwork.kernels.joints.blocks import MEETING, gather_impulses, meet
 from linkwork.kernels.joints.charts import swing, twist
 from linkwork.kernels.joints.curves import allowed
 from linkwork.kernels.joints.gains import inertia
+from linkwork.kernels.joints.pins import count_turns
 from linkwork.kernels.joints.tasks import tell_laws
 from linkwork.kernels.records.island import (
     Block,
@@ -166,6 +167,8 @@ def drift_nodes(island: Island) -> None:
     island.elapsed += island.h
     move_nodes(island, True)
     _locate_singles(island, True)
+    if island.world.flat:
+        count_turns(island)
     if island.mesh.swept:
         _take_biases(island)
 

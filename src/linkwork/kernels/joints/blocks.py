@@ -118,8 +118,11 @@ def _any_travel(block: Block, a: Frame, b: Frame) -> Vec3:
 @inline
 def gradient_at(block: Block, a: Frame, b: Frame) -> Gradient:
     parent, child = joint_frames(block, a, b)
+    rows = gradient(block.chart, parent, child)
+    if block.flat and block.chart == Chart.LENGTH and rows.x.z != 0.0:  # its two points coincide
+        rows = Mat3(rotate(parent.orientation, X), ZERO, ZERO)
     return Gradient(
-        solved_rows(block, gradient(block.chart, parent, child)),
+        solved_rows(block, rows),
         parent.position + reach(block.chart, parent, child),
         rotate(b.orientation, block.mount_b.position),
     )

@@ -168,6 +168,7 @@ def _start(island: Island) -> None:
         law.at_limit, law.arrived = axis.at_limit, False
         law.smooth = law.block == NO_BLOCK or not has_swing(island.blocks[law.block].chart)
         law.smooth |= law.block != NO_BLOCK and island.blocks[law.block].fixed.x == 1.0
+        law.smooth |= island.world.flat
         law.smooth &= axis.friction == 0.0 and axis.drive != DriveKind.MOTOR
         law.smooth &= axis.drive != DriveKind.MOTION and axis.stop.stiffness == 0.0
         if island.attempt == 0:

@@ -2,6 +2,7 @@
 
 import math
 
+from linkwork.kernels.algebra.plane import angle_of
 from linkwork.kernels.algebra.rotations import STILL, conjugate, rotate
 from linkwork.kernels.algebra.vectors import cross, dot
 from linkwork.kernels.jit.declare import kernel
@@ -14,6 +15,7 @@ def read_body(body: Body, out: BodyReading) -> None:
     principal, (velocity, spin) = body.pose.orientation, body.twist
     q = out.orientation = principal @ conjugate(body.principal.orientation)
     out.orientation_norm = math.sqrt(q.w * q.w + q.x * q.x + q.y * q.y + q.z * q.z)
+    out.angle = angle_of(q) if q.x == 0.0 and q.y == 0.0 else 0.0
     arm = -rotate(q, body.principal.position)  # from the mass centre to the origin
     out.com_position, out.position = body.pose.position, body.pose.position + arm
     out.com_velocity, out.velocity = velocity, velocity + cross(spin, arm)

@@ -41,6 +41,7 @@ def _mark_joints(island: Island) -> None:
 
 @kernel
 def rank(machine: Machine) -> None:
+    flat = machine.world.flat
     for joint in machine.world.joints:
         joint.redundant = False
     for island in part(machine.islands, 0, machine.island_count):
@@ -52,7 +53,8 @@ def rank(machine: Machine) -> None:
                 island.constraints += int(dot(rows.rigid, ONES))
             for stand in island.stands:
                 tree = machine.world.trees[stand.tree]
-                island.constraints += 6 * (len(tree.links) - 1)
+                island.constraints += (3 if flat else 6) * (len(tree.links) - 1)
+                island.constraints += 3 * (flat and tree.floating)  # its root's idle dofs
                 for dof in tree.dofs:
                     island.constraints -= not dof.kinematic
             if island.looped:

@@ -6,8 +6,9 @@ change of the substep also shifts the energy a little, so the rate rises in jump
 
 import math
 
+from linkwork.kernels.algebra.plane import XY
 from linkwork.kernels.algebra.rotations import Twist, Wrench, conjugate, displaced, rotate
-from linkwork.kernels.algebra.vectors import ZERO, Vec3, dot, largest
+from linkwork.kernels.algebra.vectors import ZERO, Vec3, Z, dot, largest
 from linkwork.kernels.islands.flight import applied_load, recall, remember
 from linkwork.kernels.islands.matrix import pass_on, push_lines
 from linkwork.kernels.islands.trees.slender import has_slender_balls
@@ -68,6 +69,8 @@ def _stir(island: Island) -> None:
         node.velocity = _seed(index, 1.0) * math.sqrt(node.inverse_mass)
         roots = Vec3(math.sqrt(inverse.x), math.sqrt(inverse.y), math.sqrt(inverse.z))
         node.momentum = rotate(node.pose.orientation, _seed(index, 7.5) / roots)
+        if island.world.flat:
+            node.velocity, node.momentum = node.velocity * XY, node.momentum * Z
     tell_trees(island, TreeTask.SEED)
     _keep_allowed(island, 1.0, STIR)
 

@@ -3,9 +3,10 @@
 import math
 
 from linkwork.kernels.algebra.rotations import Twist, Wrench
-from linkwork.kernels.algebra.vectors import ZERO, Vec3, largest, norm
+from linkwork.kernels.algebra.vectors import ZERO, Vec3, Z, largest, norm
 from linkwork.kernels.jit.declare import inline, kernel, part
 from linkwork.kernels.joints.charts import is_angular
+from linkwork.kernels.joints.pins import pin_angle
 from linkwork.kernels.joints.tasks import tell_trees
 from linkwork.kernels.records.island import Chart, Group, Island, TreeTask
 from linkwork.kernels.records.world import JointState, News
@@ -52,6 +53,8 @@ def store_state(island: Island) -> None:
         joint.warm[min(block.group, Group.RADIAL)] = island.rows[block.slot].force
         if block.chart == Chart.TWIST or block.chart == Chart.CARDAN:
             world.joints[block.source].angles = block.coordinates
+        elif block.pin:
+            joint.angles = Z * pin_angle(island, block)
         if block.group != Group.LEADER:
             force, torque = joint.impulse
             angular = is_angular(block.chart)

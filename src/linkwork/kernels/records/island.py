@@ -110,6 +110,9 @@ class Block:
     slot: int  # its `Rows`
     line: int  # and their line of the system
     plain_hinge: bool  # a TWIST whose third row is not used
+    flat: bool  # as `World.flat`
+    pin: bool  # a POINT that is all of a hinge in the plane, and so has to count its turns
+    turn: float  # a pin's angle when its nodes last had the orientation `relative`
     closed: bool  # this step began by closing it
     lane: int  # in a coupling: the first row is `factor` times this coordinate
     factor: float

@@ -18,6 +18,7 @@ class BodyReading:
     position: Vec3  # of the body's origin
     orientation: Quat
     orientation_norm: float
+    angle: float  # within half a turn of zero, if it is turned about z alone
     velocity: Vec3
     com_position: Vec3
     com_velocity: Vec3

@@ -67,6 +67,7 @@ class Collider:
     kind: int
     body: int
     age: int  # rises in the order of adding, which reused rows do not tell
+    flat: bool  # an outline in the xy plane. A hull is then a ring, with a facet after each vertex
     frame: Frame  # in the body's principal frame
     half: Vec3  # half the extents of the box about that frame's origin that holds its core
     radius: float  # of the ball that is swept over its core: a sphere's point, a capsule's axis

@@ -70,6 +70,7 @@ class Direction(IntEnum):
 
 
 DIRECTIONS = 7
+OUT_OF_PLANE = 1 << Direction.DZ | 1 << Direction.AX | 1 << Direction.AY  # as in `Joint.fixed`
 
 
 class Radial(IntEnum):
@@ -243,6 +244,7 @@ class World:
     manifold_count: int
     collider_age: int  # that of the youngest
     steered: bool  # some tree has task targets
+    flat: bool  # all lies in the xy plane, and no row has to keep it there
     gravity: Vec3
     substeps: int  # in each step, or 0 to choose them
     solver: int

@@ -13,6 +13,7 @@ from linkwork.kernels.records.world import DriveKind
 from linkwork.model import checks
 from linkwork.model.articulation.actuators import Actuated
 from linkwork.model.articulation.goals import checked_aim, refuse_open_loops
+from linkwork.model.articulation.structure import Structure
 from linkwork.model.bodies.body import Body
 from linkwork.model.joints.joint import Joint
 from linkwork.model.pose import Array, Orientation, Vector
@@ -68,7 +69,7 @@ class Articulation(Actuated):
     def _dofs_of(self, joints: Any) -> frozenset[int]:
         if not checks.is_collection(joints):
             raise checks.refusal(self, "joints", "a list of joints or of their names", joints)
-        slices = [self.qd_slice(joint) for joint in joints]
+        slices = [Structure._slices(self, joint)[1] for joint in joints]
         return frozenset(dof for part in slices for dof in range(part.start, part.stop))
 
     def solve_ik(

@@ -26,7 +26,7 @@ class Coordinates(Structure):
 
     def _options(self, field: str) -> Array:
         """A field of each dof's `Axis`."""
-        rows = self._memory().dofs["options"]
+        rows = self._shown(self._memory().dofs["options"])
         values: Array = self._world._engine.axes.array[field][rows]
         return values
 
@@ -46,7 +46,8 @@ class Coordinates(Structure):
         """The positions [m, rad]. Assigning teleports the links, and keeps `qd`.
 
         A floating root comes first, as (x, y, z, qw, qx, qy, qz) of its origin. Each joint then
-        has its offsets followed by its angles; a ball has a quaternion in their place.
+        has its offsets followed by its angles; a ball has a quaternion in their place. In 2D the
+        root is (x, y, angle).
         """
         return frozen((self._grove.current or self._memory()).q)
 
@@ -84,7 +85,9 @@ class Coordinates(Structure):
         """Forces and torques [N, N m] that act until they are reassigned, laid out as `qd`."""
         effort = self._options("effort")
         if self.floating:
-            effort[:ROOT_DOFS] = self._world._articulations.root_effort(self._memory().plan.root)
+            wrench = self._world._articulations.root_effort(self._memory().plan.root)
+            root = self._world._space.pair_row(wrench[:3], wrench[3:])
+            effort[: len(root)] = root
         return frozen(effort)
 
     @effort.setter
@@ -92,9 +95,9 @@ class Coordinates(Structure):
         self._run(_SET_EFFORT, None, None, required(value), "effort")
         memory = self._grove.current or self._memory()
         if memory.query.lacking:  # directions that have no `Axis` to hold their effort yet
-            given = memory.vector.tolist()
+            given = self._shown(memory.vector).tolist()
             lacking = (memory.dofs["options"] == 0) & (memory.dofs["joint"] != 0)
-            self._set_options("effort", given, lacking & (memory.vector != 0.0))
+            self._set_options("effort", given, self._shown(lacking & (memory.vector != 0.0)))
         if memory.plan.floating:
             wrench = memory.vector[:ROOT_DOFS].tolist()
             self._world._articulations.set_root_effort(memory.plan.root, wrench)
@@ -122,7 +125,7 @@ class Coordinates(Structure):
         if hasattr(value, "__len__"):
             values = self._array("damping", value, self.ndofs)
         else:
-            joints = self._memory().dofs["joint"] != 0
+            joints = self._shown(self._memory().dofs["joint"]) != 0
             values = joints * checks.non_negative(self, "damping", value)
         self._set_options("damping", values.tolist(), values != self.damping)
 

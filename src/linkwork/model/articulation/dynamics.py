@@ -2,7 +2,6 @@
 
 from linkwork.kernels.algebra.vectors import ZERO
 from linkwork.kernels.records.query import Request
-from linkwork.model import checks
 from linkwork.model.articulation.coordinates import Coordinates, required
 from linkwork.model.bodies.body import Body
 from linkwork.model.pose import Array, Vector
@@ -46,9 +45,9 @@ class Dynamics(Coordinates):
     def jacobian(self, body: Body | str, point: Vector = ZERO, *, q: Vector | None = None) -> Array:
         """6 x ndofs: takes `qd` to the velocity of a link's `point` and then its angular velocity.
 
-        Both are in world axes. `point` is in the link's body axes [m].
+        Both are in world axes. `point` is in the link's body axes [m]. In 2D it has 3 rows.
         """
         row, memory = self._link(body)._row, self._memory()
-        memory.query.point = checks.vector(self, "point", point)
+        memory.query.point = self._world._space.vector(self, "point", point)
         memory.query.link = memory.plan.link_of[row]
         return self._run(Request.JACOBIAN, q, None, None, "")

@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from typing import Any
 
 from linkwork.errors import ModelError
+from linkwork.kernels.algebra.plane import XY
 from linkwork.kernels.algebra.rotations import UNTURNED, Frame
-from linkwork.kernels.algebra.vectors import ONES, ZERO, Vec3
+from linkwork.kernels.algebra.vectors import ONES, ZERO, Vec3, Z
 from linkwork.kernels.engine.searches import Aim
 from linkwork.kernels.records.world import Direction as Index
 from linkwork.model import checks
 from linkwork.model.articulation.spanning import is_dynamic, neighbours
 from linkwork.model.bodies.body import Body
+from linkwork.model.handles import Handle
 from linkwork.model.joints.direction import NAMES
 from linkwork.model.joints.joint import Joint
 
@@ -18,36 +20,39 @@ FARTHEST = 1e15  # m
 _SIX = {name: index for index, name in enumerate(NAMES[: Index.RADIAL])}
 
 
-def _point(who: object, name: str, value: Any) -> Vec3:
-    point = checks.vector(who, name, value)
+def _point(who: Handle, name: str, value: Any) -> Vec3:
+    point = who._world._space.vector(who, name, value)
     if not -FARTHEST < min(point) <= max(point) < FARTHEST:
         raise checks.refusal(who, name, f"within {FARTHEST:g} m", value)
     return point
 
 
-def checked_aim(who: object, position: Any, orientation: Any, point: Any, axes: Any) -> Aim:
+def checked_aim(who: Handle, position: Any, orientation: Any, point: Any, axes: Any) -> Aim:
     if position is None and orientation is None:
         raise ModelError(f"{who}: there is nothing to reach. Give position, orientation or both.")
-    linear, angular = ZERO if position is None else ONES, ZERO if orientation is None else ONES
+    space = who._world._space
+    linear = ZERO if position is None else XY if space.flat else ONES
+    angular = ZERO if orientation is None else Z if space.flat else ONES
     if axes is not None:
         if not checks.is_collection(axes) or not (names := list(axes)):
             raise checks.refusal(who, "axes", "a list of directions, such as ['dx', 'az']", axes)
         chosen = {checks.choice(who, "a direction in axes", name, _SIX) for name in names}
         mask = [float(index in chosen) for index in _SIX.values()]
         for index in chosen:
+            space.check_direction(who, index)
             if not (*linear, *angular)[index]:
                 needed = "position" if index < Index.AX else "orientation"
                 raise ModelError(f"{who}: axes has {NAMES[index]!r}, so it needs {needed} too.")
         linear, angular = Vec3(*mask[: Index.AX]), Vec3(*mask[Index.AX :])
     target = Frame(
         ZERO if position is None else _point(who, "position", position),
-        UNTURNED if orientation is None else checks.quaternion(who, "orientation", orientation),
+        UNTURNED if orientation is None else space.turn(who, "orientation", orientation),
     )
     return Aim(point if point is ZERO else _point(who, "point", point), target, linear, angular)
 
 
 def _ties(body: Body) -> Iterator[tuple[Joint, Body]]:
-    return ((joint, other) for joint, other in neighbours(body) if joint._record().fixed)
+    return ((joint, other) for joint, other in neighbours(body) if joint._held())
 
 
 def refuse_open_loops(who: object, links: list[Body]) -> None:

@@ -43,7 +43,7 @@ def teleport(body: Body, frame: Frame, write: Write) -> None:
     else:
         arm = body._world._articulations.of_body(body)
         q = arm.q.copy()
-        q[arm.q_slice(body)] = (*frame.position, *frame.orientation)
+        q[arm.q_slice(body)] = body._world._space.pose_row(frame)
         arm.q = q
 
 
@@ -61,7 +61,7 @@ def launch(body: Body, twist: Twist, write: Write) -> None:
     else:
         arm = body._world._articulations.of_body(body)
         qd = arm.qd.copy()
-        qd[arm.qd_slice(body)] = (*twist.linear, *twist.angular)
+        qd[arm.qd_slice(body)] = body._world._space.pair_row(*twist)
         arm.qd = qd
 
 
@@ -91,15 +91,17 @@ def assign(on: Direction, name: str, value: Any) -> None:
     on_ball = len(turns) == Turning.BALL and on._index >= Index.AX
     if on._index not in slides + turns or (on_ball and name == "velocity"):
         raise ModelError(f"{on} is no entry of {arm}'s arrays. Assign its q or qd whole.")
-    dof = arm.qd_slice(joint).start + (slides + turns).index(on._index)
+    place = (slides + turns).index(on._index)
+    dof = arm.qd_slice(joint).start + place
     if name == "velocity":
         arm.qd = np.where(np.arange(arm.ndofs) == dof, number, arm.qd)
         return
-    q, slot = arm.q.copy(), memory.dofs["slot"][dof]
+    q = arm.q.copy()
     if on_ball:
+        slot = memory.dofs["slot"][dof]
         angles = Vec3(*joint._record().angles)
         angles = with_part(angles, on._index - Index.AX, number)
         q[slot : slot + 4] = turn_of(angles, Turning.BALL, 0, 1)
     else:
-        q[slot] = number
+        q[arm.q_slice(joint).start + place] = number
     arm.q = q

@@ -60,6 +60,10 @@ class Structure(Handle):
         assert isinstance(joint, Joint)
         return joint
 
+    def _shown(self, values: Any) -> Any:
+        """Of an array over the tree's dofs, the entries that `qd` has."""
+        return values
+
     def _direction(self, dof: int) -> Direction | None:
         """A dof's joint and direction; None on a floating root."""
         record = self._memory().dofs[dof]

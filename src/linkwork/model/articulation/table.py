@@ -14,6 +14,7 @@ from linkwork.model import checks
 from linkwork.model.articulation import reducing
 from linkwork.model.articulation.actuators import Control
 from linkwork.model.articulation.articulation import Articulation
+from linkwork.model.articulation.flat import FlatArticulation
 from linkwork.model.articulation.spanning import is_dynamic, spanning_tree
 from linkwork.model.articulation.structure import Structure
 from linkwork.model.bodies.body import Body, checked_body
@@ -56,7 +57,8 @@ class ArticulationTable:
         self._engine.lay_out()
         for grove in self._engine.changed_groves:
             if grove in self._engine.groves and grove not in self._by_grove:
-                self._by_grove[grove] = Articulation(self._world, grove)
+                kind = FlatArticulation if self._world._space.flat else Articulation
+                self._by_grove[grove] = kind(self._world, grove)
                 self._named._enter(self._by_grove[grove])
             elif grove not in self._engine.groves and grove in self._by_grove:
                 self._named._leave(self._by_grove.pop(grove))

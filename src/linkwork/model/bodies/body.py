@@ -22,7 +22,7 @@ from linkwork.kernels.algebra.rotations import (
 from linkwork.kernels.algebra.vectors import ZERO, Mat3, Vec3, cross
 from linkwork.kernels.jit.layout import structure
 from linkwork.kernels.records.world import BodyKind
-from linkwork.model import checks
+from linkwork.model import checks, planar
 from linkwork.model.articulation import links as in_tree
 from linkwork.model.bodies import mass as masses
 from linkwork.model.bodies.shapes import Shape, checked_shapes
@@ -33,9 +33,8 @@ from linkwork.model.pose import (
     Array,
     Orientation,
     Pose,
+    Spin,
     Vector,
-    checked_frame,
-    copied,
     frozen,
 )
 
@@ -110,7 +109,7 @@ class Body(Handle):
         """Change what was stated of the mass. The origin keeps its pose and its velocity."""
         stated, record = self._stated._replace(**changes), self._record()
         dynamic = (kind or record.kind) == BodyKind.DYNAMIC
-        properties = masses.resolve(self, stated, dynamic)
+        properties = masses.resolve(self, stated, dynamic, self._world._space.flat)
         cores_of(self, stated.shapes, kind or record.kind)
         if properties.principal != frame_in(record.principal):
             put_state(record, properties.principal, self._frame(), self._twist())
@@ -138,50 +137,55 @@ class Body(Handle):
     @property
     def position(self) -> Array:
         """Of the origin [m]. Assigning teleports the body."""
-        return copied(self._read().position)
+        return self._world._space.read(self._read().position)
 
     @position.setter
     def position(self, value: Vector) -> None:
-        position = checks.vector(self, "position", value)
+        position = self._world._space.vector(self, "position", value)
         self._move(Frame(position, self._frame().orientation), self._twist())
 
     @property
-    def orientation(self) -> Array:
-        """A unit quaternion (w, x, y, z). Assigning turns the body about its origin."""
-        return copied(self._read().orientation)
+    def orientation(self) -> Any:
+        """A unit quaternion (w, x, y, z); in 2D an angle from -pi to pi [rad]. Assigning turns the
+        body about its origin."""
+        return self._world._space.read_turn(self._read().orientation)
 
     @orientation.setter
     def orientation(self, value: Orientation) -> None:
-        orientation = checks.quaternion(self, "orientation", value)
+        orientation = self._world._space.turn(self, "orientation", value)
         self._move(Frame(self._frame().position, orientation), self._twist())
 
     @property
     def pose(self) -> Pose:
         """`position` and `orientation` together."""
         reading = self._read()
-        return Pose._of(Frame(Vec3(*reading.position), Quat(*reading.orientation)))
+        return self._world._space.pose(Frame(Vec3(*reading.position), Quat(*reading.orientation)))
 
     @pose.setter
     def pose(self, value: Pose) -> None:
-        self._move(checked_frame(self, "pose", value), self._twist())
+        self._move(self._world._space.frame(self, "pose", value), self._twist())
 
     @property
     def velocity(self) -> Array:
         """Of the origin [m/s]."""
-        return copied(self._read().velocity)
+        return self._world._space.read(self._read().velocity)
 
     @velocity.setter
     def velocity(self, value: Vector) -> None:
-        self._set_twist(Twist(checks.vector(self, "velocity", value), self._twist().angular))
+        self._set_twist(
+            Twist(self._world._space.vector(self, "velocity", value), self._twist().angular)
+        )
 
     @property
-    def angular_velocity(self) -> Array:
+    def angular_velocity(self) -> Any:
         """[rad/s]. Assigning keeps the velocity of the origin."""
-        return copied(self._read().angular_velocity)
+        return self._world._space.read_spin(self._read().angular_velocity)
 
     @angular_velocity.setter
-    def angular_velocity(self, value: Vector) -> None:
-        self._set_twist(Twist(self._twist().linear, checks.vector(self, "angular_velocity", value)))
+    def angular_velocity(self, value: Spin) -> None:
+        self._set_twist(
+            Twist(self._twist().linear, self._world._space.spin(self, "angular_velocity", value))
+        )
 
     def _set_twist(self, twist: Twist) -> None:
         self._check_editable()
@@ -206,25 +210,32 @@ class Body(Handle):
         self._restate_with_centre(mass=masses.checked_mass(self, value))
 
     @property
-    def inertia(self) -> Array:
-        """The 3x3 tensor about the mass centre, in body axes [kg m^2]. Takes 3 moments too."""
+    def inertia(self) -> Any:
+        """The 3x3 tensor about the mass centre, in body axes [kg m^2]. Takes 3 moments too.
+
+        In 2D it is the one moment.
+        """
         record = self._record()
+        if self._world._space.flat:
+            return float(record.moments[2])
         if isinstance(self._stated.inertia, Mat3):
             return frozen(self._stated.inertia)
         axes = axes_of(frame_in(record.principal).orientation)
         return frozen(tensor(axes, Vec3(*record.moments)))
 
     @inertia.setter
-    def inertia(self, value: Vector | Sequence[Vector] | None) -> None:
+    def inertia(self, value: Spin | Sequence[Vector] | None) -> None:
         self._check_editable()
-        self._restate_with_centre(inertia=masses.checked_inertia(self, value))
+        check = planar.inertia if self._world._space.flat else masses.checked_inertia
+        self._restate_with_centre(inertia=check(self, value))
 
     def _restate_with_centre(self, **changes: Any) -> None:
         """The shapes give no mass centre once mass and inertia are both stated, so keep it."""
         stated = self._stated._replace(**changes)
         if stated.lenient:  # which excuses only what a file said
             alone = masses.Stated(1.0, None, None, stated.shapes)._replace(**changes)
-            masses.resolve(self, alone, self._record().kind == BodyKind.DYNAMIC)
+            dynamic = self._record().kind == BodyKind.DYNAMIC
+            masses.resolve(self, alone, dynamic, self._world._space.flat)
         if stated.shapes and stated.mass is not None and stated.inertia is not None:
             changes["center_of_mass"] = Vec3(*self._record().principal.position)
         self._restate(**changes)
@@ -232,12 +243,12 @@ class Body(Handle):
     @property
     def center_of_mass(self) -> Array:
         """In body axes [m]."""
-        return copied(self._record().principal.position)
+        return self._world._space.read(self._record().principal.position)
 
     @center_of_mass.setter
     def center_of_mass(self, value: Vector | None) -> None:
         self._check_editable()
-        centre = None if value is None else checks.vector(self, "center_of_mass", value)
+        centre = None if value is None else self._world._space.vector(self, "center_of_mass", value)
         self._restate(center_of_mass=centre)
 
     @property
@@ -248,7 +259,7 @@ class Body(Handle):
 
     @shapes.setter
     def shapes(self, value: Sequence[Shape]) -> None:
-        self._restate(shapes=checked_shapes(self, value))
+        self._restate(shapes=checked_shapes(self, value, self._world._space.flat))
         self._world._bodies.note_shapes(self)
 
     def add_shape(self, shape: S) -> S:
@@ -273,37 +284,37 @@ class Body(Handle):
     @property
     def com_position(self) -> Array:
         """Of the mass centre [m]."""
-        return copied(self._read().com_position)
+        return self._world._space.read(self._read().com_position)
 
     @property
     def com_velocity(self) -> Array:
         """Of the mass centre [m/s]."""
-        return copied(self._read().com_velocity)
+        return self._world._space.read(self._read().com_velocity)
 
     @property
     def acceleration(self) -> Array:
         """Of the origin [m/s^2]."""
-        return copied(self._read(forces=True).acceleration)
+        return self._world._space.read(self._read(forces=True).acceleration)
 
     @property
-    def angular_acceleration(self) -> Array:
+    def angular_acceleration(self) -> Any:
         """[rad/s^2]."""
-        return copied(self._read(forces=True).angular_acceleration)
+        return self._world._space.read_spin(self._read(forces=True).angular_acceleration)
 
     @property
-    def angular_momentum(self) -> Array:
+    def angular_momentum(self) -> Any:
         """About the mass centre [kg m^2/s]."""
-        return copied(self._read().angular_momentum)
+        return self._world._space.read_spin(self._read().angular_momentum)
 
     @property
     def contact_force(self) -> Array:
         """The sum of the contact forces on it, as the mean over the last step [N]."""
-        return frozen(self._engine().read_burden(self._row)["mean"]["force"])
+        return self._world._space.show(self._engine().read_burden(self._row)["mean"]["force"])
 
     @property
-    def contact_torque(self) -> Array:
+    def contact_torque(self) -> Any:
         """That of their torques about the mass centre [N m]."""
-        return frozen(self._engine().read_burden(self._row)["mean"]["torque"])
+        return self._world._space.show_spin(self._engine().read_burden(self._row)["mean"]["torque"])
 
     @property
     def sleeping(self) -> bool:
@@ -328,24 +339,34 @@ class Body(Handle):
 
     def to_world(self, point: Vector) -> Array:
         """Where a point of the body is in the world [m]."""
+        return self._world._space.show(self._to_world(point))
+
+    def _to_world(self, point: Vector) -> Vec3:
         position, orientation = self._frame()
-        return frozen(position + rotate(orientation, checks.vector(self, "point", point)))
+        return position + rotate(orientation, self._world._space.vector(self, "point", point))
 
     def to_local(self, at: Vector) -> Array:
         """Where a point of the world is in body axes [m]."""
-        return frozen(relative(self._frame(), checks.vector(self, "at", at), UNTURNED).position)
+        return self._world._space.show(self._to_local(at))
+
+    def _to_local(self, at: Vector) -> Vec3:
+        return relative(self._frame(), self._world._space.vector(self, "at", at), UNTURNED).position
 
     def velocity_at(self, point: Vector) -> Array:
         """The velocity of a point that is given in body axes [m/s]."""
-        arm = rotate(self._frame().orientation, checks.vector(self, "point", point))
-        return frozen(shifted(self._twist(), arm).linear)
+        arm = rotate(self._frame().orientation, self._world._space.vector(self, "point", point))
+        return self._world._space.show(shifted(self._twist(), arm).linear)
 
     def _arm(self, at: Vector | None) -> Vec3:
         """From the mass centre to a point in the world, for a load that only this body takes."""
         record = self._record()
         if record.kind != BodyKind.DYNAMIC:
             raise ModelError(f"{self} is {self.kind}, so no load can move it. Make it dynamic.")
-        return ZERO if at is None else checks.vector(self, "at", at) - Vec3(*record.pose.position)
+        return (
+            ZERO
+            if at is None
+            else self._world._space.vector(self, "at", at) - Vec3(*record.pose.position)
+        )
 
     def _apply(self, force: Vec3, torque: Vec3) -> None:
         applied = self._engine().tune_body(self._row).applied
@@ -354,13 +375,13 @@ class Body(Handle):
 
     def apply_force(self, force: Vector, at: Vector | None = None) -> None:
         """Add a force [N] for the next step, at a point in the world or at the mass centre."""
-        arm, push = self._arm(at), checks.vector(self, "force", force)
+        arm, push = self._arm(at), self._world._space.vector(self, "force", force)
         self._apply(push, ZERO if at is None else cross(arm, push))
 
-    def apply_torque(self, torque: Vector) -> None:
+    def apply_torque(self, torque: Spin) -> None:
         """Add a torque [N m] for the next step."""
         self._arm(None)
-        self._apply(ZERO, checks.vector(self, "torque", torque))
+        self._apply(ZERO, self._world._space.spin(self, "torque", torque))
 
     def apply_impulse(self, impulse: Vector, at: Vector | None = None) -> None:
         """Strike the body [N s], at a point in the world or at the mass centre.
@@ -368,7 +389,7 @@ class Body(Handle):
         Its velocity changes at once, and its joints pass the blow on in the next step. Reduced
         joints do so at once.
         """
-        arm, blow = self._arm(at), checks.vector(self, "impulse", impulse)
+        arm, blow = self._arm(at), self._world._space.vector(self, "impulse", impulse)
         if in_tree.strike(self, Wrench(blow, cross(arm, blow))):
             return
         record = self._record()

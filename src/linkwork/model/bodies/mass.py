@@ -14,7 +14,7 @@ from linkwork.kernels.algebra.rotations import (
     axes_of,
     orientation_of,
 )
-from linkwork.kernels.algebra.vectors import ZERO, Mat3, Vec3
+from linkwork.kernels.algebra.vectors import ONES, ZERO, Mat3, Vec3
 from linkwork.model import checks
 from linkwork.model.bodies.shapes import Plane, Shape
 
@@ -84,16 +84,16 @@ def is_possible(moments: Vec3) -> bool:
     return least >= 0.0 and most - middle - least <= ROUNDING * most
 
 
-def _of_shapes(shapes: tuple[Shape, ...]) -> tuple[float, Vec3, Inertia]:
+def _of_shapes(shapes: tuple[Shape, ...], flat: bool) -> tuple[float, Vec3, Inertia]:
     """Their mass, its centre, and their inertia about that for each kilogram."""
     if len(shapes) == 1 and shapes[0].density and shapes[0].pose._frame == ORIGIN:
-        volume, middle, gyration = shapes[0]._solid
+        volume, middle, gyration = shapes[0]._area if flat else shapes[0]._solid
         return shapes[0].density * volume, middle, gyration
     masses, centres, tensor = [], [], np.zeros((3, 3))
     with np.errstate(all="ignore"):
         for shape in shapes:
             if shape.density > 0.0:
-                solid, frame = shape._solid, shape.pose._frame
+                solid, frame = shape._area if flat else shape._solid, shape.pose._frame
                 axes = np.array(axes_of(frame.orientation))
                 masses.append(shape.density * solid.volume)
                 centres.append(np.array(solid.centre) @ axes + frame.position)
@@ -105,17 +105,17 @@ def _of_shapes(shapes: tuple[Shape, ...]) -> tuple[float, Vec3, Inertia]:
         for part, arm in zip(masses, np.array(centres) - centre, strict=True):
             tensor += part * (arm @ arm * np.eye(3) - np.outer(arm, arm))
         tensor /= mass
-    return mass, Vec3(*centre.tolist()), _simplest(tensor)
+    return mass, Vec3(*centre.tolist()), ONES * float(tensor[2, 2]) if flat else _simplest(tensor)
 
 
-def resolve(who: object, stated: Stated, dynamic: bool) -> MassProperties:
+def resolve(who: object, stated: Stated, dynamic: bool, flat: bool = False) -> MassProperties:
     """Fill in what is left out, and refuse what no body can have."""
     mass, inertia, centre, shapes, lenient = stated
     if shapes and dynamic:
         if any(isinstance(shape, Plane) for shape in shapes):
             raise ModelError(f"{who}: a Plane cannot be dynamic. Put it on world.ground.")
         if mass is None or inertia is None:
-            found, found_centre, gyration = _of_shapes(shapes)
+            found, found_centre, gyration = _of_shapes(shapes, flat)
             mass = found if mass is None else mass
             inertia = gyration * mass if inertia is None else inertia
             centre = found_centre if centre is None else centre

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, fields
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -15,11 +15,12 @@ from linkwork.errors import ModelError
 from linkwork.kernels.algebra.vectors import ONES, ZERO, Mat3, Vec3
 from linkwork.kernels.engine import cores
 from linkwork.kernels.engine.cores import Core
-from linkwork.model import checks
-from linkwork.model.pose import Array, Pose, Vector, checked_frame, frozen
+from linkwork.model import checks, planar
+from linkwork.model.pose import Array, Pose, Vector, checked_frame, checked_pose, frozen
 
 ALL_GROUPS = 2**32 - 1
 _UNMOVED = Pose()
+_SQUARE = frozen([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 
 
 class Solid(NamedTuple):
@@ -85,11 +86,13 @@ def _condim(who: object, name: str, value: Any) -> int:
 class Shape(ABC):
     """What every shape takes. A shape cannot be changed, so bodies may share one.
 
-    `pose` places it in body axes, and `density` is in kg/m^3. `friction`, `restitution`,
-    `collide`, and the bit sets `group` and `mask` describe its contacts; `color` and `opacity`
-    its looks. Two shapes that both have a `condim`, as those from MJCF do, follow MuJoCo's rules
-    for `group`, `mask`, `friction` and `priority`.
+    `pose` places it in body axes, and `density` is in kg/m^3, or kg/m^2 in 2D. `friction`,
+    `restitution`, `collide`, and the bit sets `group` and `mask` describe its contacts; `color`
+    and `opacity` its looks. Two shapes that both have a `condim`, as those from MJCF do, follow
+    MuJoCo's rules for `group`, `mask`, `friction` and `priority`.
     """
+
+    _IN_2D: ClassVar[str] = "Polygon"  # what stands for it there, unless it has an outline
 
     _: KW_ONLY
     pose: Pose = _UNMOVED
@@ -131,13 +134,28 @@ class Shape(ABC):
         """What it collides as, on a body that is static or not."""
         return self._core
 
+    def _check_fits(self, who: object, flat: bool) -> None:
+        """Refuse it if it is not for a world of these dimensions."""
+        if flat and self._IN_2D:
+            raise planar.only_in_3d(f"{who}: a {type(self).__name__}", f"Use a {self._IN_2D}.")
+
+    @property
+    def _area(self) -> Solid:
+        """In 2D. Each part of its gyration is that about z."""
+        return self._solid
+
+    @property
+    def _outline(self) -> Core:
+        """What it collides as in 2D."""
+        return self._core
+
     def __getstate__(self) -> dict[str, Any]:
         """Without what is cached, which holds addresses."""
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
 
 _CHECKS: dict[str, checks.Check[Any]] = {
-    "pose": lambda who, name, value: Pose._of(checked_frame(who, name, value)),
+    "pose": checked_pose,
     "density": checks.non_negative,
     "friction": checks.non_negative,
     "restitution": _fraction,
@@ -156,6 +174,7 @@ _COMMON = [(field.name, field.default, _CHECKS[field.name]) for field in fields(
 class Sphere(Shape):
     """A ball of `radius` [m]."""
 
+    _IN_2D = "Circle"
     radius: float
 
     def __post_init__(self) -> None:
@@ -173,14 +192,36 @@ class Sphere(Shape):
 
 @dataclass(frozen=True, eq=False)
 class Box(Shape):
-    """A box whose full extents are `size` [m]."""
+    """A box whose full extents are `size` [m]: three, two in 2D, or one number for all."""
 
+    _even: ClassVar[bool] = False  # it was given one number, and so fits any world
     size: Vector | float
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        size = checks.triple("Box", "size", self.size, checks.positive)
+        if len(sides := checks.numbers(self.size)) == 2:
+            size: Sequence[float] = [checks.positive("Box", "size", side) for side in sides]
+        else:
+            size = checks.triple("Box", "size", self.size, checks.positive)
+        if not sides:
+            object.__setattr__(self, "_even", True)
         object.__setattr__(self, "size", tuple(size))
+
+    def _check_fits(self, who: object, flat: bool) -> None:
+        if not self._even and flat != (len(self.size) == 2):  # type: ignore[arg-type]
+            (planar.vector if flat else checks.vector)(who, "the size of a Box", self.size)
+
+    @property
+    def _area(self) -> Solid:
+        x, y = checks.numbers(self.size)[:2]
+        return Solid(x * y, ZERO, ONES * ((x * x + y * y) / 12))
+
+    @cached_property
+    def _outline(self) -> Core:
+        return cores.polygon(_SQUARE * checks.numbers(self.size)[:2], ZERO)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_even": self._even}
 
     @property
     def _solid(self) -> Solid:
@@ -195,6 +236,7 @@ class Box(Shape):
 class Cylinder(Shape):
     """A cylinder of `radius` and `length` [m], centred, along z."""
 
+    _IN_2D = "Circle or a Box"
     radius: float
     length: float
 
@@ -214,8 +256,12 @@ class Cylinder(Shape):
 
 @dataclass(frozen=True, eq=False)
 class Capsule(Shape):
-    """A cylinder of `radius` and `length` [m] along z, with half a ball added at each end."""
+    """A cylinder of `radius` and `length` [m] along z, with half a ball added at each end.
 
+    In 2D it lies along y.
+    """
+
+    _IN_2D = ""
     radius: float
     length: float
 
@@ -237,10 +283,25 @@ class Capsule(Shape):
     def _make_core(self) -> Core:
         return cores.capsule(self.radius, self.length / 2)
 
+    @property
+    def _area(self) -> Solid:
+        r, h = self.radius, self.length
+        bar, caps = 2 * r * h, math.pi * r * r
+        # A cap's mass centre lies 4 r / 3 pi beyond the end of the bar.
+        moment = bar * (4 * r * r + h * h) / 12
+        moment += caps * (r * r / 2 + h * h / 4 + 4 * r * h / (3 * math.pi))
+        return Solid(bar + caps, ZERO, ONES * (moment / (bar + caps) if moment else 0.0))
+
+    @cached_property
+    def _outline(self) -> Core:
+        return cores.flat(self._make_core())
+
 
 @dataclass(frozen=True, eq=False)
 class Plane(Shape):
-    """The half-space below z = 0. It has no mass, and cannot be on a dynamic body."""
+    """All below z = 0, or below y = 0 in 2D. It has no mass, and cannot be on a dynamic body."""
+
+    _IN_2D = ""
 
     @property
     def _solid(self) -> Solid:
@@ -248,6 +309,10 @@ class Plane(Shape):
 
     def _make_core(self) -> Core:
         return cores.plane()
+
+    @cached_property
+    def _outline(self) -> Core:
+        return cores.flat(self._make_core())
 
 
 @dataclass(frozen=True, eq=False)
@@ -340,9 +405,14 @@ def read_triangles(path: str | os.PathLike[str]) -> tuple[Array, Any]:
     return vertices, faces
 
 
-def checked_shapes(who: object, shapes: Any) -> tuple[Shape, ...]:
+def checked_shapes(who: object, shapes: Any, flat: bool) -> tuple[Shape, ...]:
     if isinstance(shapes, Shape):
-        return (shapes,)
+        shapes = (shapes,)
     if not isinstance(shapes, list | tuple) or not all(isinstance(s, Shape) for s in shapes):
-        raise checks.refusal(who, "shapes", "a list of shapes, such as [Sphere(0.1)]", shapes)
+        wanted = f"a list of shapes, such as [{'Circle' if flat else 'Sphere'}(0.1)]"
+        raise checks.refusal(who, "shapes", wanted, shapes)
+    for shape in shapes:
+        shape._check_fits(who, flat)
+        if shape.pose is not _UNMOVED:
+            checked_frame(who, f"the pose of a {type(shape).__name__}", shape.pose, flat)
     return tuple(shapes)

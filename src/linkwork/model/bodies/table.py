@@ -47,7 +47,8 @@ class BodyTable:
         if twist is not STILL:
             check_motion(body, kind, twist)
         if kind != self._last[0] or stated != self._last[1]:  # a run of like bodies shares these
-            self._last = (kind, stated, resolve(body, stated, kind == BodyKind.DYNAMIC))
+            dynamic, flat = kind == BodyKind.DYNAMIC, self._world._space.flat
+            self._last = (kind, stated, resolve(body, stated, dynamic, flat))
         if stated.shapes:
             cores_of(body, stated.shapes, kind)
         _, body._stated, (mass, moments, principal) = self._last

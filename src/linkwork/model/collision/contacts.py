@@ -28,7 +28,10 @@ class Contact(NamedTuple):
 
 def contacts_of(world: World) -> list[Contact]:
     rows, at_row = world._engine.read_contacts(), world._bodies.at_row
-    points, normals, forces = (frozen(rows[name]) for name in ("point", "normal", "force"))
+    count = world._DIMENSIONS
+    points, normals, forces = (
+        frozen(rows[name][:, :count]) for name in ("point", "normal", "force")
+    )
     pairs = zip(rows["first"].tolist(), rows["second"].tolist(), strict=True)
     return [
         Contact((a, b), point, normal, force, gap)

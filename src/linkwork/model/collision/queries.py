@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 from linkwork.kernels.algebra.vectors import Vec3
 from linkwork.model import checks
 from linkwork.model.bodies.body import Body, checked_bodies
-from linkwork.model.bodies.shapes import ALL_GROUPS, Shape
+from linkwork.model.bodies.shapes import ALL_GROUPS, Shape, checked_shapes
 from linkwork.model.collision.table import put_placing
-from linkwork.model.pose import Array, Pose, Vector, checked_frame, copied, frozen
+from linkwork.model.pose import Array, Pose, Vector
 
 if TYPE_CHECKING:
     from linkwork.model.world import World
@@ -42,8 +42,9 @@ def raycast(
     mask: int,
     ignore: Body | Iterable[Body],
 ) -> RayHit | None:
-    start = checks.vector("raycast", "origin", origin)
-    along = checks.unit("raycast", "direction", direction)
+    space = world._space
+    start = space.vector("raycast", "origin", origin)
+    along = space.unit("raycast", "direction", direction)
     length = checks.cap("raycast", "max_distance", max_distance)
     bits, ignored = _filters("raycast", world, mask, ignore)
 
@@ -56,7 +57,9 @@ def raycast(
         return None
     entry, ray = world._colliders.entries[rows[0]], probe.ray
     point: Vec3 = start + along * ray.length
-    return RayHit(entry.body, entry.shape, frozen(point), copied(ray.normal), ray.length + 0.0)
+    return RayHit(
+        entry.body, entry.shape, space.show(point), space.read(ray.normal), ray.length + 0.0
+    )
 
 
 def overlap(
@@ -64,11 +67,13 @@ def overlap(
 ) -> list[Body]:
     if not isinstance(shape, Shape):
         raise checks.refusal("overlap", "shape", "a shape, such as Sphere(0.1)", shape)
+    space = world._space
+    checked_shapes("overlap", shape, space.flat)
     frame = shape.pose._frame
     if pose is not None:
-        frame = checked_frame("overlap", "pose", pose) @ frame
+        frame = space.frame("overlap", "pose", pose) @ frame
     bits, ignored = _filters("overlap", world, mask, ignore)
-    core = shape._core_on(static=False)
+    core = shape._outline if space.flat else shape._core_on(static=False)
 
     def fill(probe: Any) -> None:
         probe.is_ray, probe.mask, probe.shape = False, bits, core.record

@@ -36,9 +36,11 @@ class Rule(NamedTuple):
     friction: float = 0.0
 
 
-def cores_of(who: object, shapes: Iterable[Shape], kind: int) -> list[tuple[Shape, Core]]:
+def cores_of(who: Body, shapes: Iterable[Shape], kind: int) -> list[tuple[Shape, Core]]:
     """Of the shapes that collide. This reads mesh files, so call it before changing a world."""
     try:
+        if who._world._space.flat:
+            return [(s, s._outline) for s in shapes if s.collide]
         return [(s, s._core_on(kind == BodyKind.STATIC)) for s in shapes if s.collide]
     except ModelError as error:
         raise ModelError(f"{who}: {error}") from None
@@ -46,8 +48,8 @@ def cores_of(who: object, shapes: Iterable[Shape], kind: int) -> list[tuple[Shap
 
 def put_placing(record: Any, core: Core, frame: Frame) -> None:
     """Give a `Collider` its frame, from that of its shape."""
-    if core.centre != ZERO:
-        frame @= Frame(core.centre, UNTURNED)
+    if core.centre != ZERO or core.turn is not UNTURNED:
+        frame @= Frame(core.centre, core.turn)
     put_frame(record.frame, frame)
     record.lever = norm(frame.position) + core.span
 

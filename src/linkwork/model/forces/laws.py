@@ -37,11 +37,12 @@ class Law(Instrument):
     @property
     def force(self) -> Array:
         """On `body1`, in world axes [N]."""
-        return self._load("force")
+        return frozen(self._load("force"))
 
-    def _load(self, part: str) -> Array:
+    def _load(self, part: str) -> Any:
         self._engine()
-        return frozen(sum(getattr(g.row.reaction, part) * self._sense(g) for g in self._pushes))
+        total = sum(getattr(g.row.reaction, part) * self._sense(g) for g in self._pushes)
+        return total if isinstance(total, float) else frozen(total)
 
     def _sense(self, gauge: Gauge) -> float:
         """Turns the reaction of a gauge's row into the load on `body1`."""
@@ -83,7 +84,7 @@ class ExpressionTorque(ExpressionForce):
     _QUANTITY = Quantity.SPIN
 
     @property
-    def torque(self) -> Array:
+    def torque(self) -> Any:
         """On `body1`, in world axes [N m]."""
         return self._load("torque")
 

@@ -9,7 +9,7 @@ from linkwork.kernels.algebra.vectors import ZERO, Vec3
 from linkwork.model import checks
 from linkwork.model.bodies.body import Body, checked_body
 from linkwork.model.handles import UNADDED, Handle, Registry, checked_name
-from linkwork.model.pose import Array, Vector, frozen
+from linkwork.model.pose import Array, Spin, Vector
 
 if TYPE_CHECKING:
     from linkwork.model.world import World
@@ -26,7 +26,7 @@ class Load(Handle):
     def __init__(
         self,
         body: Body,
-        vector: Vector,
+        vector: Spin,
         *,
         local: bool = False,
         name: str | None = None,
@@ -78,14 +78,16 @@ class Load(Handle):
         return self._body
 
     @property
-    def vector(self) -> Array:
+    def vector(self) -> Any:
         """The force [N] or the torque [N m]: in world axes, or in body axes if `local`."""
         self._check_present()
-        return frozen(self._vector)
+        space = self._world._space
+        return (space.show if isinstance(self, Force) else space.show_spin)(self._vector)
 
     @vector.setter
-    def vector(self, value: Vector) -> None:
-        self._vector = checks.vector(self, "vector", value)
+    def vector(self, value: Spin) -> None:
+        check = self._world._space.vector if isinstance(self, Force) else self._world._space.spin
+        self._vector = check(self, "vector", value)
         self._write()
 
     @property
@@ -151,11 +153,11 @@ class Force(Load):
     def point(self) -> Array:
         """Where it acts, in body axes [m]."""
         self._check_present()
-        return frozen(self._point)
+        return self._world._space.show(self._point)
 
     @point.setter
     def point(self, value: Vector) -> None:
-        self._point = checks.vector(self, "point", value)
+        self._point = self._world._space.vector(self, "point", value)
         self._write()
 
     @property
@@ -165,4 +167,4 @@ class Force(Load):
 
     @at.setter
     def at(self, value: Vector) -> None:
-        self.point = self.body.to_local(checks.vector(self, "at", value))
+        self.point = self.body._to_local(self._world._space.vector(self, "at", value))

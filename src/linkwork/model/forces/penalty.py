@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from linkwork.kernels.algebra.vectors import Vec3
 from linkwork.kernels.records.world import Direction as Index
-from linkwork.model import checks
+from linkwork.model import checks, planar
 from linkwork.model.forces.laws import Law
 from linkwork.model.formula.parser import parse
 from linkwork.model.signals import gauges
@@ -41,6 +41,10 @@ class PenaltyContact(Law):
 
     def __init__(self, name: str, span: Span, normal: Vec3 | None, surface: Surface) -> None:
         self._start(name, span)
+        if self._world._space.flat:
+            raise planar.only_in_3d(
+                f"{self}: this kind of force", "Give the bodies shapes that collide."
+            )
         for key, value in surface._asdict().items():
             (checks.positive if key in _POSITIVE else checks.non_negative)(self, key, value)
         self._normal, self._surface = normal, surface
@@ -78,7 +82,7 @@ class PenaltyContact(Law):
 
     def _towards_first(self) -> Vec3 | None:
         body1, point1, body2, point2 = self._span
-        offset = Vec3(*body2.to_local(body1.to_world(point1))) - point2
+        offset = body2._to_local(body1._to_world(point1)) - point2
         return offset if any(offset) else None
 
     @property

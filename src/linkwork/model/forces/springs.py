@@ -1,14 +1,14 @@
 """Springs between two bodies. Each is a row of the joint table that fixes nothing."""
 
 import math
+from collections.abc import Sequence
 from typing import Any, ClassVar, Unpack
 
 from linkwork.errors import ModelError
-from linkwork.kernels.algebra.vectors import Vec3
 from linkwork.kernels.formulas.opcodes import Op
 from linkwork.kernels.records.world import Direction as Index
 from linkwork.kernels.records.world import Radial
-from linkwork.model import checks
+from linkwork.model import checks, planar
 from linkwork.model.bodies.body import Body
 from linkwork.model.joints.connection import Connection
 from linkwork.model.joints.direction import UNLIMITED, checked_range
@@ -38,16 +38,23 @@ class Gain:
             return self
         if curve := spring._curves.get(self._field):
             return curve
-        values = [getattr(spring._axis(index).spring, self._field) for index in self._directions]
+        values = [
+            getattr(spring._axis(index).spring, self._field)
+            for index in spring._own(self._directions)
+        ]
         return values[0] if len(values) == 1 else frozen(values)
 
     def __set__(self, spring: "Elastic", value: float | Vector) -> None:
-        values: Vec3 | tuple[float]
-        if len(self._directions) == 1:
+        directions = spring._own(self._directions)
+        values: Sequence[float]
+        if len(directions) == 1:
             values = (checks.non_negative(spring, self._name, value),)
+        elif len(directions) == 2:
+            pair = checks.numbers(value) and planar.vector(spring, self._name, value)[:2]
+            values = [checks.non_negative(spring, self._name, v) for v in pair or (value, value)]
         else:
             values = checks.triple(spring, self._name, value, checks.non_negative)
-        for index, gain in zip(self._directions, values, strict=True):
+        for index, gain in zip(directions, values, strict=True):
             setattr(spring._edit_axis(index).spring, self._field, gain)
         spring._curves.pop(self._field, None)
         spring._regained()
@@ -63,9 +70,14 @@ class Elastic(Connection):
         self._curves: dict[str, str] = {}  # the spline that stands in for a gain
         self._begin(parent, child, options)
         self._place(options)
-        for index in self._DIRECTIONS:
+        for index in self._own(self._DIRECTIONS):
             self._edit_axis(index).lively = True
         self._configure(options)
+
+    def _own(self, directions: tuple[int, ...]) -> tuple[int, ...]:
+        """Those of these directions that its world has."""
+        lacks = self._world._space.lacks
+        return tuple(i for i in directions if not lacks >> i & 1) if lacks else directions
 
     def _regained(self) -> None:
         """Called when a gain has changed."""
@@ -217,7 +229,7 @@ class TorsionSpring(Coil):
     """
 
     __slots__ = ()
-    _DIRECTIONS = (Index.AZ,)
+    _DIRECTIONS, _TURNS = (Index.AZ,), True
     _SENSE = 1.0
     _OPTIONS = ("stiffness", "damping", "preload", "enabled")
 
@@ -268,7 +280,7 @@ class TorsionSpring(Coil):
 class Bushing(Elastic):
     """Springs and dampers along all six directions of two frames. It is placed as a joint is.
 
-    Each gain is one number, or one for each of the frame's axes.
+    Each gain is one number, or one for each of the frame's axes. In 2D it has three directions.
     """
 
     __slots__ = ()
@@ -301,12 +313,12 @@ class Bushing(Elastic):
     @property
     def displacement(self) -> Array:
         """The offsets dx, dy and dz [m]."""
-        return self._positions(_OFFSETS)
+        return self._world._space.show(self._positions(_OFFSETS))
 
     @property
-    def rotation(self) -> Array:
+    def rotation(self) -> Any:
         """The angles ax, ay and az [rad]."""
-        return self._positions(_ANGLES)
+        return self._world._space.show_spin(self._positions(_ANGLES))
 
     @property
     def force(self) -> Array:
@@ -314,6 +326,6 @@ class Bushing(Elastic):
         return self.reaction.force
 
     @property
-    def torque(self) -> Array:
+    def torque(self) -> Any:
         """On the child, about its frame's origin, in world axes [N m]."""
         return self.reaction.torque

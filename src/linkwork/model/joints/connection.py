@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from linkwork.errors import ModelError
 from linkwork.kernels.algebra.rotations import Frame
 from linkwork.kernels.records.world import JointState
-from linkwork.model import checks
+from linkwork.model import checks, planar
 from linkwork.model.bodies.body import Body, checked_body
 from linkwork.model.frames import frame_in, put_frame
 from linkwork.model.handles import UNADDED, Handle, checked_name
 from linkwork.model.joints import placing
 from linkwork.model.joints.reaction import Reaction
-from linkwork.model.pose import Pose, checked_frame
+from linkwork.model.pose import Pose
 
 if TYPE_CHECKING:
     from linkwork.model.handles import Registry
@@ -47,6 +47,9 @@ class Connection(Handle):
     _OPTIONS: ClassVar[tuple[str, ...]] = ("enabled",)  # that a constructor assigns, in order
     _APART: ClassVar[bool] = False  # its two points need not be one
     _CROSS: ClassVar[bool] = False  # its two axes are those of a cardan cross
+    _TURNS: ClassVar[bool] = (
+        False  # its `axis` is what it turns about, which 2D leaves no choice of
+    )
 
     def _begin(self, parent: Body, child: Body, options: dict[str, Any]) -> Any:
         """Start the draft, and take the name out of `options`. Gives the joint's record."""
@@ -71,6 +74,8 @@ class Connection(Handle):
         for key in self._PLACING.intersection(options):
             if (value := options.pop(key)) is not None:
                 given[key] = value
+        if self._TURNS and self._world._space.flat and "axis" in given:
+            raise planar.only_in_3d(f"{self}: axis", "It turns about z, so leave that out.")
         aim = placing.aim_cross if self._CROSS else placing.aim_z
         a, b, local = placing.place(self, self._parent, self._child, given, aim, self._APART)
         if draft := self._draft:
@@ -181,20 +186,20 @@ class Connection(Handle):
         A frame that is assigned before each step moves smoothly and carries the child along.
         One that is assigned once jumps, and the joint is closed again without adding speed.
         """
-        return Pose._of(self._frames()[0])
+        return self._world._space.pose(self._frames()[0])
 
     @parent_frame.setter
     def parent_frame(self, value: Pose) -> None:
-        self._move_frames(checked_frame(self, "parent_frame", value), self._frames()[1])
+        self._move_frames(self._world._space.frame(self, "parent_frame", value), self._frames()[1])
 
     @property
     def child_frame(self) -> Pose:
         """The frame on the child, in its body axes. It moves as `parent_frame` does."""
-        return Pose._of(self._frames()[1])
+        return self._world._space.pose(self._frames()[1])
 
     @child_frame.setter
     def child_frame(self, value: Pose) -> None:
-        self._move_frames(self._frames()[0], checked_frame(self, "child_frame", value))
+        self._move_frames(self._frames()[0], self._world._space.frame(self, "child_frame", value))
 
     @property
     def enabled(self) -> bool:

@@ -9,9 +9,9 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, TypedDict, Unpack
 
 from linkwork.errors import ModelError
+from linkwork.kernels.records.world import OUT_OF_PLANE, JointState, Radial
 from linkwork.kernels.records.world import Direction as Index
-from linkwork.kernels.records.world import JointState, Radial
-from linkwork.model import checks
+from linkwork.model import checks, planar
 from linkwork.model.articulation import reducing
 from linkwork.model.bodies.body import Body
 from linkwork.model.handles import Registry
@@ -90,6 +90,7 @@ class Joint(Connection):
 
     __slots__ = ("_extras", "_reduced")
     _FIXED: ClassVar[int] = 0
+    _IN_2D: ClassVar[str] = ""  # the kind that stands for it there, if it is not itself
     _RADIAL: ClassVar[Radial] = Radial.NONE
     _MAIN: ClassVar[tuple[int, ...]] = ()  # what its options stand for, if not all that is free
     _OPTIONS = (*OPTIONS, "softness", "limit_softness", *_THRESHOLDS, "collide", "enabled")
@@ -133,7 +134,19 @@ class Joint(Connection):
         self._extras, self._reduced = _NO_EXTRAS, False
         record = Connection._begin(self, parent, child, options)
         record.fixed, record.radial, record.shields = self._FIXED, self._RADIAL, True
+        if self._world._space.flat:
+            record.fixed = self._fixed_in_2d()
         return record
+
+    def _fixed_in_2d(self) -> int:
+        """The directions that 2D lacks count as fixed, as a tree needs them to."""
+        if self._IN_2D:
+            raise planar.only_in_3d(f"{self}: this kind of joint", f"Use {self._IN_2D}.")
+        return self._FIXED if self._RADIAL else self._FIXED | OUT_OF_PLANE
+
+    def _held(self) -> int:
+        """The bits of the fixed directions that its world has."""
+        return int(self._record().fixed) & ~self._world._space.lacks
 
     def _build(self, parent: Body, child: Body, options: Any) -> None:
         record = self._begin(parent, child, options)
@@ -211,7 +224,7 @@ class Joint(Connection):
         self._check_present()
         if index == Index.RADIAL and not self._RADIAL:
             raise ModelError(f"{self} has no radial direction. Use dx, dy, dz, ax, ay or az.")
-        return Direction(self, index)
+        return Direction(self, self._world._space.check_direction(self, index))
 
     def _sole(self, wanted: str) -> Direction:
         if len(main := self._main()) == 1:
@@ -233,7 +246,7 @@ class Joint(Connection):
     def _softened_by(self, option: str) -> dict[int, bool]:
         """The directions that a kind of softness acts on, and whether each is an angle."""
         fixed = self._record().fixed
-        chosen = indices(fixed)
+        chosen = indices(self._held())
         if option == "limit_softness":
             radial = (Index.RADIAL,) if self._RADIAL else ()
             limited = [i for i in range(len(Index)) if Direction(self, i).limits != UNLIMITED]

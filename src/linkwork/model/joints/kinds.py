@@ -5,7 +5,7 @@ from typing import Any, Unpack
 
 from linkwork.errors import ModelError
 from linkwork.kernels.records.world import Direction as Index
-from linkwork.model import checks
+from linkwork.model import checks, planar
 from linkwork.model.bodies.body import Body
 from linkwork.model.joints import placing
 from linkwork.model.joints.direction import INDICES, NAMES
@@ -30,49 +30,64 @@ class Spherical(Joint):
     """A ball joint: `ax`, `ay` and `az` are free."""
 
     __slots__ = ()
-    _FIXED = bits("dx dy dz")
+    _FIXED, _IN_2D = bits("dx dy dz"), "Revolute"
 
 
 class Revolute(Joint):
     """A hinge about `axis`: `az` is free, and counts whole turns."""
 
     __slots__ = ()
-    _FIXED = SIX - bits("az")
+    _FIXED, _TURNS = SIX - bits("az"), True
 
 
 class Prismatic(Joint):
-    """A slide along `axis`: `dz` is free."""
+    """A slide along `axis`: `dz` is free, or `dx` in 2D."""
 
     __slots__ = ()
     _FIXED = SIX - bits("dz")
+
+    def _fixed_in_2d(self) -> int:
+        return SIX - bits("dx")
+
+
+class PinSlot(Joint):
+    """In 2D, a pin on the child in a slot along the parent's `axis`: `dx` and `az` are free."""
+
+    __slots__ = ()
+    _FIXED = SIX - bits("dx az")
+
+    def _place(self, options: dict[str, Any]) -> None:
+        if not self._world._space.flat:
+            raise planar.only_in_2d(f"{self}: this kind of joint", "Use Generic(free=[...]).")
+        super()._place(options)
 
 
 class Cylindrical(Joint):
     """A slide along `axis` that also turns about it: `dz` and `az` are free."""
 
     __slots__ = ()
-    _FIXED = SIX - bits("dz az")
+    _FIXED, _IN_2D = SIX - bits("dz az"), "PinSlot"
 
 
 class Planar(Joint):
     """Motion in the plane normal to `axis`: `dx`, `dy` and `az` are free."""
 
     __slots__ = ()
-    _FIXED = SIX - bits("dx dy az")
+    _FIXED, _IN_2D = SIX - bits("dx dy az"), "Generic with nothing fixed, or no joint"
 
 
 class PointOnAxis(Joint):
     """Keeps the child's point on the parent's line along `axis`: `dx` and `dy` are fixed."""
 
     __slots__ = ()
-    _FIXED = bits("dx dy")
+    _FIXED, _IN_2D = bits("dx dy"), "PinSlot"
 
 
 class Parallel(Joint):
     """Keeps the child's `axis` parallel to the parent's: `ax` and `ay` are fixed."""
 
     __slots__ = ()
-    _FIXED = bits("ax ay")
+    _FIXED, _IN_2D = bits("ax ay"), "Generic(fix=['az'])"
 
 
 class Universal(Joint):
@@ -83,7 +98,7 @@ class Universal(Joint):
     """
 
     __slots__ = ()
-    _FIXED = SIX - bits("ax ay")
+    _FIXED, _IN_2D = SIX - bits("ax ay"), "Revolute"
     _PLACING = placing.KEYS - {"x_axis"}
     _CROSS = True
 
@@ -124,7 +139,8 @@ class Generic(Joint):
         if not checks.is_collection(names):
             raise checks.refusal(self, option, "a list of directions, such as ['dx', 'az']", names)
         what = f"a direction in {option}"
-        return sum({1 << checks.choice(self, what, name, _SIX_INDICES) for name in names})
+        chosen = {checks.choice(self, what, name, _SIX_INDICES) for name in names}
+        return sum(1 << self._world._space.check_direction(self, index) for index in chosen)
 
     def _shape(self, record: Any, options: dict[str, Any]) -> None:
         fix, free, limits = options.pop("fix"), options.pop("free"), options.get("limits")
@@ -134,7 +150,7 @@ class Generic(Joint):
             limited = self._mask("limits", limits) if isinstance(limits, Mapping) else 0
             record.fixed = SIX & ~self._mask("free", free) & ~limited
         elif fix is not None:
-            record.fixed = self._mask("fix", fix)
+            record.fixed |= self._mask("fix", fix)
         angles = indices((SIX & ~record.fixed) >> Index.AX)
         if cardan := options.pop("_cardan", None):  # two free angles as hinges, in this order
             if tuple(sorted(cardan)) != angles or len(angles) != 2:
@@ -146,7 +162,7 @@ class Generic(Joint):
     @property
     def fix(self) -> tuple[str, ...]:
         """The fixed directions."""
-        return tuple(NAMES[index] for index in indices(self._record().fixed))
+        return tuple(NAMES[index] for index in indices(self._held()))
 
     @property
     def free(self) -> tuple[str, ...]:

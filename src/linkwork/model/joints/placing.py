@@ -15,10 +15,10 @@ from linkwork.kernels.algebra.rotations import (
     rotate,
 )
 from linkwork.kernels.algebra.vectors import ZERO, Mat3, Vec3, X, Y, Z, cross, dot, norm
-from linkwork.model import checks
+from linkwork.model import checks, planar
 from linkwork.model.bodies.body import Body
 from linkwork.model.frames import relative
-from linkwork.model.pose import Orientation, Pose, Vector, checked_frame
+from linkwork.model.pose import Orientation, Pose, Vector
 
 ALIGNED = 1e-6  # the sine of an angle that is too small to give a direction
 SQUARE = 1e-3  # the cosine of an angle that passes for a right one
@@ -90,6 +90,15 @@ def aim_cross(who: object, given: Mapping[str, Any], local: bool) -> tuple[Quat,
     )
 
 
+def aim_x(who: object, given: Mapping[str, Any], local: bool) -> tuple[Quat, Quat]:
+    """In 2D, `axis` is x."""
+    _refuse_mix(who, given, frozenset(("axis",)), frozenset(("x_axis",)))
+    key = "axis" if "axis" in given else "x_axis"
+    x = planar.unit(who, key, given[key])
+    turn = orientation_of(Mat3(x, cross(Z, x), Z))
+    return turn, turn
+
+
 def _refuse_mix(
     who: object, given: Mapping[str, Any], a: frozenset[str], b: frozenset[str]
 ) -> None:
@@ -107,30 +116,31 @@ def place(
 
     With `apart`, a point that is left out is its body's origin.
     """
+    space = parent._world._space
     if not _FRAMES.isdisjoint(given):
         _refuse_mix(who, given, _FRAMES, KEYS - _FRAMES)
         a, b = (
-            checked_frame(who, key, given[key]) if key in given else ORIGIN
+            space.frame(who, key, given[key]) if key in given else ORIGIN
             for key in ("parent_frame", "child_frame")
         )
         return a, b, True
     local = not _POINTS.isdisjoint(given)
     if "orientation" in given:
         _refuse_mix(who, given, frozenset(("orientation",)), _AXES)
-        turn_a = turn_b = checks.quaternion(who, "orientation", given["orientation"])
+        turn_a = turn_b = space.turn(who, "orientation", given["orientation"])
     elif _AXES.isdisjoint(given):
         turn_a = turn_b = UNTURNED
     else:
-        turn_a, turn_b = aim(who, given, local)
+        turn_a, turn_b = (aim_x if space.flat else aim)(who, given, local)
     if local:
         _refuse_mix(who, given, _POINTS, _WORLD_POINTS)
-        point_a = checks.vector(who, "parent_point", given.get("parent_point", ZERO))
-        point_b = checks.vector(who, "child_point", given.get("child_point", ZERO))
+        point_a = space.vector(who, "parent_point", given.get("parent_point", ZERO))
+        point_b = space.vector(who, "child_point", given.get("child_point", ZERO))
         return Frame(point_a, turn_a), Frame(point_b, turn_b), True
     a, b = parent._frame(), child._frame()
-    child_at = checks.vector(who, "child_at", given["child_at"]) if "child_at" in given else None
+    child_at = space.vector(who, "child_at", given["child_at"]) if "child_at" in given else None
     if "at" in given:
-        at = checks.vector(who, "at", given["at"])
+        at = space.vector(who, "at", given["at"])
     else:
         at = a.position if apart else child_at or (b if child._row else a).position
     child_at = child_at or (b.position if apart else at)

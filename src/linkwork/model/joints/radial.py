@@ -76,9 +76,8 @@ class Distance(Joint):
     @length.setter
     def length(self, value: float) -> None:
         if checks.non_negative(self, "length", value) == 0.0:
-            raise ModelError(
-                f"{self}: its length is 0. To hold two points together, use Spherical."
-            )
+            kind = "Revolute" if self._world._space.flat else "Spherical"
+            raise ModelError(f"{self}: its length is 0. To hold two points together, use {kind}.")
         if not self._record().fixed:
             self._fix()
         self._hold_radial(float(value))
@@ -99,6 +98,7 @@ class Cone(Joint):
 
     __slots__ = ()
     _RADIAL, _PLACING = Radial.CONE, placing.KEYS
+    _IN_2D = "Revolute or Generic, with limits on az"
 
     radial = Named("The angle between the parent frame's z and the child frame's.")
 

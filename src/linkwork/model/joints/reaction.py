@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from linkwork.errors import ModelError
-from linkwork.model.pose import Array, copied
+from linkwork.model.pose import Array
 
 if TYPE_CHECKING:
     from linkwork.model.joints.connection import Connection
@@ -28,27 +30,27 @@ class Reaction:
     @property
     def force(self) -> Array:
         """In world axes [N]."""
-        return copied(self._reading.force)
+        return self._joint._world._space.read(self._reading.force)
 
     @property
-    def torque(self) -> Array:
+    def torque(self) -> Any:
         """In world axes [N m]."""
-        return copied(self._reading.torque)
+        return self._joint._world._space.read_spin(self._reading.torque)
 
     @property
     def local_force(self) -> Array:
         """In the child's joint frame [N]."""
-        return copied(self._reading.local_force)
+        return self._joint._world._space.read(self._reading.local_force)
 
     @property
-    def local_torque(self) -> Array:
+    def local_torque(self) -> Any:
         """In the child's joint frame [N m]."""
-        return copied(self._reading.local_torque)
+        return self._joint._world._space.read_spin(self._reading.local_torque)
 
     @property
     def impulse(self) -> Array:
         """Over the last step, in world axes [N s]."""
-        return copied(self._reading.impulse)
+        return self._joint._world._space.read(self._reading.impulse)
 
     @property
     def indeterminate(self) -> bool:
@@ -68,4 +70,4 @@ class Reaction:
         return self._indeterminate
 
     def __repr__(self) -> str:
-        return f"Reaction(force={self.force.tolist()}, torque={self.torque.tolist()})"
+        return f"Reaction(force={self.force.tolist()}, torque={np.array(self.torque).tolist()})"

@@ -1,5 +1,6 @@
 """The channels of each kind of thing, and where in its reading each one lies."""
 
+import re
 from functools import cache
 from typing import NamedTuple
 
@@ -107,6 +108,26 @@ _OF_A_FREE_DIRECTION = {
 }
 
 
+_FLAT_BODY = {
+    **{label: BODY[label] for label in ("R_x", "R_y")},
+    "theta": _body("angle"),
+    **{label: field for label, field in BODY.items() if not re.search("theta|_body", label)},
+}
+_SPINS = re.compile(r"(omega|omegadot|H|torque|rotation|angular_\w+)_.$")
+
+
+def body_fields(flat: bool) -> Fields:
+    return _FLAT_BODY if flat else BODY
+
+
+@cache
+def in_plane(label: str) -> bool:
+    """Whether 2D has the channel that ends so: the x and y of a vector, and the z of a spin."""
+    if label.endswith(("_x", "_y", "_z")):
+        return label.endswith("_z") == bool(_SPINS.search(label))
+    return True
+
+
 def spring_fields(spring: Elastic) -> Fields:
     """Of a Spring or a Bushing."""
     return _SPRING if isinstance(spring, Spring) else _BUSHING
@@ -114,7 +135,7 @@ def spring_fields(spring: Elastic) -> Fields:
 
 def multiplier_fields(joint: Joint) -> Fields:
     """FreeDyn's channels of a joint."""
-    return _multipliers(joint._record().fixed)
+    return _multipliers(joint._held())
 
 
 @cache

@@ -53,8 +53,9 @@ def select(world: World, wanted: Any) -> Channels:
 
 class _Finder:
     def __init__(self, world: World) -> None:
+        self._flat = world._space.flat
         self._groups: list[tuple[Any, Any]] = [
-            (world.bodies, lambda _: catalogue.BODY),
+            (world.bodies, lambda _: catalogue.body_fields(self._flat)),
             (world.joints, catalogue.multiplier_fields),
             (world.forces, derived.fields),
             (world.sensors, derived.fields),
@@ -94,6 +95,7 @@ class _Finder:
             for name in things if names is None else filter(things.__contains__, names):
                 owner = things[name]
                 for label, field in fields_of(owner).items():
-                    yield f"{name}.{label}", Channel(owner, field)
+                    if not self._flat or catalogue.in_plane(label):
+                        yield f"{name}.{label}", Channel(owner, field)
         for name, field in catalogue.WORLD.items():
             yield name, Channel(None, field)

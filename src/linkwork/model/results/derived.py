@@ -127,7 +127,7 @@ def _felt(columns: Iterator[Array], mount: Frame, gravity: Vec3) -> Iterator[flo
 
 
 def _sensor(sensor: Sensor) -> Derivation:
-    settings = (sensor._mount, Vec3(*sensor._world.gravity))
+    settings = (sensor._mount, Vec3(*sensor._engine().world.gravity))
     feeds = tuple(_of_body(sensor._body, *MOTION))
     return Derivation(_xyz(*Sensation._fields), feeds, _felt, settings)
 

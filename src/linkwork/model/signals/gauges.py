@@ -16,12 +16,13 @@ from linkwork.kernels.algebra.vectors import ZERO, Vec3
 from linkwork.kernels.formulas.opcodes import Op
 from linkwork.kernels.records.world import Direction as Index
 from linkwork.kernels.records.world import JointState, Radial
+from linkwork.model import planar
 from linkwork.model.bodies.body import Body
 from linkwork.model.formula.parser import Order, Program
 from linkwork.model.formula.programs import tabulated
 from linkwork.model.handles import Handle, Registry
 from linkwork.model.joints.connection import Connection
-from linkwork.model.joints.placing import aim_z
+from linkwork.model.joints.placing import aim_x, aim_z
 
 if TYPE_CHECKING:
     from linkwork.model.world import World
@@ -153,8 +154,12 @@ def scaled(program: Program, factor: float, offset: float = 0.0) -> Program:
 
 
 def tie(owner: Instrument, span: Span, axis: Vec3 | None = None, **fields: Any) -> Row:
-    """A row from the second point to the first, whose z is `axis` in the second body."""
-    turn = aim_z(owner, {"axis": axis}, True)[0] if axis else UNTURNED
+    """A row from the second point to the first, whose z is `axis` in the second body.
+
+    In 2D, an `axis` in the plane is its x.
+    """
+    aim = aim_x if axis and owner._world._space.flat and not axis.z else aim_z
+    turn = aim(owner, {"axis": axis}, True)[0] if axis else UNTURNED
     a, b = Frame(span.point2, turn), Frame(span.point1, UNTURNED)
     return Row(owner, span.body2, span.body1, parent_frame=a, child_frame=b, **fields)
 
@@ -173,7 +178,11 @@ def length(owner: Instrument, span: Span, sign: float = 1.0) -> Gauge:
 
 def along(owner: Instrument, span: Span, aim: Aim, quantity: Quantity) -> Gauge:
     body1, point1, body2, point2 = span
-    direction = Index.AZ if quantity is Quantity.SPIN else Index.DZ
+    flat, spins = owner._world._space.flat, quantity is Quantity.SPIN
+    if flat and spins != bool(aim.axis.z):
+        what, remedy = ("a turn about x or y", "z") if spins else ("the direction z", "x or y")
+        raise planar.only_in_3d(f"{owner}: {what}", f"Use {remedy}.")
+    direction = Index.AZ if spins else Index.DX if flat else Index.DZ
 
     def row(body: Body, point: Vec3, origin: Vec3) -> Row:
         seen = Span(body, point, aim.carrier, origin)

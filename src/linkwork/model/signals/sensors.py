@@ -1,12 +1,11 @@
 """What an instrument that rides on a body would feel."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from linkwork.kernels.algebra.rotations import Frame, Quat, conjugate, rotate
 from linkwork.kernels.algebra.vectors import Vec3, cross
 from linkwork.model.bodies.body import Body
-from linkwork.model.pose import Array, frozen
 from linkwork.model.signals.gauges import Instrument
 
 # The fields of a body's reading that `sense` takes, after its orientation.
@@ -35,11 +34,12 @@ def sense(orientation: Quat, motion: Sequence[Vec3], mount: Frame, gravity: Vec3
 
 
 def _part(name: str, doc: str) -> property:
-    def read(sensor: "Sensor") -> Array:
-        reading, gravity = sensor.body._read(forces=True), Vec3(*sensor._world.gravity)
+    def read(sensor: "Sensor") -> Any:
+        reading, gravity = sensor.body._read(forces=True), Vec3(*sensor._engine().world.gravity)
         motion = [Vec3(*getattr(reading, field)) for field in MOTION]
         felt = sense(Quat(*reading.orientation), motion, sensor._mount, gravity)
-        return frozen(getattr(felt, name))
+        space = sensor._world._space
+        return (space.show_spin if "angular" in name else space.show)(getattr(felt, name))
 
     return property(read, doc=doc)
 

@@ -91,10 +91,13 @@ def check_body(body: Body, record: Any) -> None:
 def check_connection(connection: Connection, record: Any) -> None:
     """That its row is one of its kind."""
     axes = connection._world._engine.axes.records
+    space = connection._world._space
     if isinstance(connection, Joint):
-        fixed = (connection._FIXED, 1 << Direction.RADIAL)[: 1 + isinstance(connection, Distance)]
+        own = connection._fixed_in_2d() if space.flat else connection._FIXED
+        fixed = (own, 1 << Direction.RADIAL)[: 1 + isinstance(connection, Distance)]
         fits = record.radial == connection._RADIAL and not (record.rates_only or record.facing)
         fits &= record.fixed in fixed or (isinstance(connection, Generic) and record.fixed <= SIX)
+        fits &= bool(record.radial) or record.fixed & space.lacks == space.lacks
         fits &= record.reduced == (connection._reduced and record.state == JointState.ACTIVE)
         fits &= (connection._reduced or not record.kinematic) and not record.signal
         fits &= not any(
@@ -107,7 +110,7 @@ def check_connection(connection: Connection, record: Any) -> None:
         if isinstance(connection, Elastic):
             directions = tuple(index for index, row in enumerate(record.axes) if row)
             length = Direction.RADIAL in connection._DIRECTIONS
-            fits &= directions == connection._DIRECTIONS and not (
+            fits &= directions == connection._own(connection._DIRECTIONS) and not (
                 record.rates_only or record.facing
             )
             fits &= record.radial == (Radial.LENGTH if length else Radial.NONE)

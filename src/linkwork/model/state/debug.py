@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from linkwork.kernels.algebra.rotations import axes_of
 from linkwork.model.bodies.body import Body
 from linkwork.model.collision.contacts import Contact
@@ -29,9 +31,8 @@ def debug_data(world: World) -> Entry:
 
 
 def _body(body: Body) -> Entry:
-    reading = body._read()
     vectors = ("position", "orientation", "com_position", "velocity", "angular_velocity")
-    entry = {name: getattr(reading, name)[:] for name in vectors}
+    entry = {name: np.array(getattr(body, name)).tolist() for name in vectors}
     return {"name": body.name, "kind": body.kind, **entry, "sleeping": body.sleeping}
 
 
@@ -40,7 +41,8 @@ def _joint(joint: Joint) -> Entry:
     a, b = joint.parent._frame() @ parent_frame, joint.child._frame() @ child_frame
     limited = [i for i, row in enumerate(joint._record().axes) if row]
     free = [Direction(joint, index) for index in sorted({*joint._main(), *limited})]
-    arm = joint.articulation
+    arm, space, axes = joint.articulation, joint._world._space, axes_of(a.orientation)
+    axis = space.show(axes.x if space.flat else axes.z).tolist()
     return {
         "name": joint.name,
         "kind": type(joint).__name__,
@@ -49,9 +51,9 @@ def _joint(joint: Joint) -> Entry:
         "articulation": arm.name if arm else None,
         "enabled": joint.enabled,
         "broken": joint.broken,
-        "at": list(a.position),
-        "child_at": list(b.position),
-        "axis": None if isinstance(joint, Coupling) else list(axes_of(a.orientation).z),
+        "at": space.show(a.position).tolist(),
+        "child_at": space.show(b.position).tolist(),
+        "axis": None if isinstance(joint, Coupling) else axis,
         "directions": {on.name: _direction(on) for on in free if not on.fixed},
     }
 
@@ -80,13 +82,13 @@ def _targets(world: World) -> list[Entry]:
     targets = []
     for row, aim in world._engine.aims.items():
         if (body := world._bodies.at_row(row)) and world._engine.grove_of_body(row):
-            position, orientation = aim.target
+            position, orientation = (np.array(p).tolist() for p in world._space.pose(aim.target))
             targets.append(
                 {
                     "body": body.name,
                     "at": body.to_world(aim.point).tolist(),
-                    "position": list(position) if any(aim.linear) else None,
-                    "orientation": list(orientation) if any(aim.angular) else None,
+                    "position": position if any(aim.linear) else None,
+                    "orientation": orientation if any(aim.angular) else None,
                 }
             )
     return targets

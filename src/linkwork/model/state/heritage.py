@@ -32,9 +32,10 @@ def slots(cls: type) -> list[str]:
 
 def _arrays(entry: dict[str, Any]) -> Iterator[slice]:
     """Where a shape's arrays lie among the constants."""
+    width = 16 if entry.get("kind") == "Polygon" else 24
     for place in (entry.get("points"), *entry.get("triangles", ())):
         if place:
-            yield slice(place["at"], place["at"] + 24 * place["length"])
+            yield slice(place["at"], place["at"] + width * place["length"])
 
 
 class Heritage:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from linkwork.errors import ModelError
 from linkwork.model.articulation.actuators import Control, ForceLaw
 from linkwork.model.articulation.articulation import Articulation
+from linkwork.model.articulation.flat import FlatArticulation
 from linkwork.model.bodies.body import Body
 from linkwork.model.bodies.mass import Stated
 from linkwork.model.forces import laws, loads, penalty, springs
@@ -200,6 +201,7 @@ _ALL = (
         Spherical=kinds.Spherical,
         Revolute=kinds.Revolute,
         Prismatic=kinds.Prismatic,
+        PinSlot=kinds.PinSlot,
         Cylindrical=kinds.Cylindrical,
         Planar=kinds.Planar,
         PointOnAxis=kinds.PointOnAxis,
@@ -224,6 +226,7 @@ _ALL = (
         "",
         Fields(tree=Field(_TREE, attribute="_grove")),
         Articulation=Articulation,
+        Articulation2D=FlatArticulation,
     ),
     *_kinds("actuators", "", _ACTUATOR, Actuator=Control),
     *_kinds(

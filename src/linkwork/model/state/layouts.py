@@ -92,7 +92,7 @@ _DIRECTION = _fixed(0, DIRECTIONS - 1)
 _WORLD = {
     **_without("bodies joints axes loads signals trees colliders pair_rules manifolds"),
     **_without("substeps solver sleep precise"),  # these follow from the solver
-    **_without("manifold_count steered left revision"),
+    **_without("manifold_count steered flat left revision"),
     **dict.fromkeys(("steps", "dt", "stride", "last_stride"), _SIZE),
     "collider_age": _LEDGER,
     "tick": Rule(1, role=Role.LEDGER),

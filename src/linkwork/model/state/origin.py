@@ -13,7 +13,6 @@ from linkwork.kernels.records.world import JointState, Radial
 from linkwork.model import checks
 from linkwork.model.bodies.shapes import Shape
 from linkwork.model.collision.table import put_placing
-from linkwork.model.pose import Pose
 
 if TYPE_CHECKING:
     from linkwork.model.world import World
@@ -26,7 +25,7 @@ def _moved(frame: Frame, offset: Vec3) -> Frame:
 
 
 def shift_origin(world: World, value: Any) -> None:
-    offset, engine = checks.vector("shift_origin", "offset", value), world._engine
+    offset, engine = world._space.vector("shift_origin", "offset", value), world._engine
     if largest(offset) >= FARTHEST:
         raise checks.refusal("shift_origin", "offset", f"within {FARTHEST:g} m", value)
     engine.lay_out()
@@ -68,7 +67,8 @@ def _shift_shapes(world: World, offset: Vec3) -> None:
     ground, table, moved = world.ground, world._colliders, dict[Shape, Shape]()
     for shape in ground.shapes:
         moved[shape] = object.__new__(type(shape))  # with its hull, and without reading its file
-        vars(moved[shape]).update(vars(shape), pose=Pose._of(_moved(shape.pose._frame, offset)))
+        pose = world._space.pose(_moved(shape.pose._frame, offset))
+        vars(moved[shape]).update(vars(shape), pose=pose)
     ground._stated = ground._stated._replace(shapes=tuple(map(moved.__getitem__, ground.shapes)))
     for row in table._rows.get(ground, ()):
         entry = table.entries[row] = table.entries[row]._replace(

@@ -165,6 +165,9 @@ class Reader:
                 if tag not in KINDS:
                     raise LaterFormat(f"a thing of the kind {tag[:40]!r}")
                 expect((kind := KINDS[tag]).registry == key, f"one of the {key}", tag)
+                flat = self.world._space.flat
+                fits = key != "articulations" or tag.endswith("2D") == flat
+                expect(fits and (flat or tag != "PinSlot"), "of its world's dimensions", tag)
                 name = NAME.read(rest.pop("name", None), self)
                 expect(name not in things and (key, name) != ("bodies", GROUND), "unique", name)
                 expect(serial <= ledger["entered"], "counted in the ledger", serial)

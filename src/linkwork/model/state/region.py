@@ -21,15 +21,17 @@ if TYPE_CHECKING:
 W = TypeVar("W", bound="World")
 
 
-def _corner(name: str, value: Any) -> Rows:
+def _corner(name: str, value: Any, count: int) -> Rows:
     corner = np.array(checks.numbers(value))
-    if corner.shape != (3,) or np.isnan(corner).any():
-        raise checks.refusal("region", name, "3 numbers, which may be infinite", value)
+    if corner.shape != (count,) or np.isnan(corner).any():
+        wanted = f"{count} numbers, which may be infinite, in a {count}D world"
+        raise checks.refusal("region", name, wanted, value)
     return corner
 
 
 def region(whole: W, lower: Any, upper: Any) -> W:
-    low, high = _corner("lower", lower), _corner("upper", upper)
+    count = whole._DIMENSIONS
+    low, high = _corner("lower", lower, count), _corner("upper", upper, count)
     if (low > high).any():
         raise ModelError(f"region: lower, {lower}, exceeds upper, {upper}. Give the least first.")
     world = whole.fork()
@@ -53,8 +55,9 @@ def _reaching(world: World, low: Rows, high: Rows) -> Rows:
     """By row: whether a body's origin, its mass centre or a shape that collides is in the box."""
     engine = world._engine
     rows = np.array([body._row for body in world.bodies.values()], np.intp)
-    inside, centres = np.zeros(engine.bodies.count, bool), engine.bodies.rows["pose"]["position"]
-    for points in (world.poses[:, :3], centres[rows]):
+    inside = np.zeros(engine.bodies.count, bool)
+    centres = engine.bodies.rows["pose"]["position"][:, : len(low)]
+    for points in (world.poses[:, : len(low)], centres[rows]):
         inside[rows] |= ((low <= points) & (points <= high)).all(axis=1)
     colliders = engine.colliders.rows[list(world._colliders.entries)]
     planes = colliders["kind"] == ShapeKind.PLANE

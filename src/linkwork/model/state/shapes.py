@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from linkwork.errors import ModelError
 from linkwork.model import checks
-from linkwork.model.bodies import shapes
+from linkwork.model.bodies import outlines, shapes
 from linkwork.model.bodies.shapes import Mesh, Shape
 from linkwork.model.state.codecs import (
     COUNT,
@@ -38,6 +38,8 @@ SHAPES: dict[str, type[Shape]] = {
     "Plane": shapes.Plane,
     "ConvexHull": shapes.ConvexHull,
     "Mesh": shapes.Mesh,
+    "Circle": outlines.Circle,
+    "Polygon": outlines.Polygon,
 }
 _CODECS = {"pose": POSE, "points": array("<f8", 3), "path": PATH}
 _TRIANGLES = parts(array("<f8", 3), array("<i8", 3))
@@ -58,7 +60,8 @@ def dataclass_fields(cls: Any, **codecs: Codec) -> Fields:
 
 @cache
 def _fields(kind: str) -> Fields:
-    return dataclass_fields(SHAPES[kind], **_CODECS)
+    own = {"points": array("<f8", 2)} if kind == "Polygon" else {}
+    return dataclass_fields(SHAPES[kind], **_CODECS | own)
 
 
 def write_shape(shape: Shape, writer: Writer) -> dict[str, Any]:
@@ -73,6 +76,16 @@ def write_shape(shape: Shape, writer: Writer) -> dict[str, Any]:
 
 
 def read_shape(entry: Any, reader: Reader) -> Shape:
+    shape, flat = _make_shape(entry, reader), reader.world._space.flat
+    if flat and isinstance(shape, shapes.Box) and len(sides := checks.numbers(shape.size)) == 3:
+        vars(shape)["_even"] = len(set(sides)) == 1
+    shapes.checked_shapes("it", shape, flat)
+    if flat and "pose" in entry:
+        vars(shape)["pose"] = reader.world._space.pose(shape.pose._frame)
+    return shape
+
+
+def _make_shape(entry: Any, reader: Reader) -> Shape:
     kind, entry = tagged(entry)
     if kind not in SHAPES:
         raise LaterFormat(f"a shape of the kind {kind[:40]!r}")

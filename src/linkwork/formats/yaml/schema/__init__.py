@@ -35,6 +35,7 @@ _Section = Annotated[Any, Either(lambda value: value is None, None, dict[str, An
 _HEAD = {
     "format_version": Any,
     "model": str,
+    "dimensions": Any,
     **dict.fromkeys((*NAMES, *SECTIONS), _Section),
     "bodies": Required[_Section],
     **dict.fromkeys(SETTINGS, Any),

@@ -13,6 +13,8 @@ from linkwork.formats.yaml.values import (
     Number,
     Orientation,
     Point,
+    Spin,
+    Three,
     Vector,
     Whole,
 )
@@ -30,7 +32,7 @@ class Articulation(Identified, total=False):
     gravity_compensation: bool
     self_collision: bool
     root_force: Vector
-    root_torque: Vector
+    root_torque: Spin
     task_targets: dict[str, Annotated[Any, Entry(TaskTarget)]]
 
 
@@ -46,8 +48,8 @@ class ActuatorState(TypedDict):
 class Actuator(Identified, total=False):
     body1: Required[str]
     gears: Required[Annotated[list[Annotated[Any, Entry(Gear)]], FailFast()]]
-    gain: Vector
-    bias: Vector
+    gain: Three
+    bias: Three
     control_range: Interval
     force_range: Interval
     state: Annotated[Any, Entry(ActuatorState)]

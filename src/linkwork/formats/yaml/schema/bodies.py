@@ -6,12 +6,14 @@ from typing_extensions import TypedDict
 
 from linkwork.formats.yaml.schema.names import Axes, Identified, Posed, Typed
 from linkwork.formats.yaml.values import (
+    ByDimensions,
     Color,
     Either,
     Entry,
     FailFast,
     Keyword,
     Number,
+    Spin,
     Tagged,
     Triple,
     Vector,
@@ -66,13 +68,15 @@ _SHAPES = {
     "plane": Shape,
     "convex_hull": ConvexHull,
     "mesh": Mesh,
+    "circle": Sphere,
+    "polygon": ConvexHull,
 }
 Shapes = Annotated[list[Annotated[Any, Tagged(_SHAPES)]], FailFast()]
 
 
 class BodyState(TypedDict, total=False):
     applied_force: Vector
-    applied_torque: Vector
+    applied_torque: Spin
 
 
 class ContactPair(TypedDict, total=False):
@@ -86,13 +90,16 @@ def _is_tensor(value: Any) -> bool:
     return is_list(value) and any(map(is_list, value))
 
 
+_Inertia = Annotated[Any, Either(_is_tensor, Vectors, Vector)]
+
+
 class Body(Identified, Posed, total=False):
     kind: Annotated[str, Keyword(*KINDS)]
     mass: Number
-    inertia: Annotated[Any, Either(_is_tensor, Vectors, Vector)]
+    inertia: Annotated[Any, ByDimensions(_Inertia, Spin)]
     center_of_mass: Vector
     velocity: Vector
-    angular_velocity: Vector
+    angular_velocity: Spin
     shapes: Shapes
     passes_through: list[str]
     contact_pairs: list[Annotated[Any, Entry(ContactPair)]]

@@ -17,6 +17,7 @@ from linkwork.formats.yaml.values import (
     Keyword,
     Number,
     Point,
+    Spin,
     Tagged,
     Triple,
     Vector,
@@ -54,12 +55,19 @@ class Bushing(Elastic, total=False):
 
 class Load(Typed, total=False):
     body1: Required[str]
-    vector: Required[Vector]
     point: Point
     body_point: Vector
     frame: Axes
     local: bool
     enabled: bool
+
+
+class Force(Load):
+    vector: Vector
+
+
+class Torque(Load):
+    vector: Spin
 
 
 Heading = Annotated[Any, Either(is_text, Annotated[str, Keyword("line_of_sight")], Axis)]
@@ -72,7 +80,7 @@ class Push(Spanned, total=False):
 
 
 class Twist(Pair, total=False):
-    axis: Required[Axis]
+    axis: Axis
     frame: Axes
     enabled: bool
 
@@ -121,8 +129,8 @@ _FORCES = {
     "spring": Spring,
     "torsion_spring": TorsionSpring,
     "bushing": Bushing,
-    "force": Load,
-    "torque": Load,
+    "force": Force,
+    "torque": Torque,
     "expression_force": ExpressionForce,
     "expression_torque": ExpressionTorque,
     "curve_force": CurveForce,

@@ -17,6 +17,7 @@ from linkwork.formats.yaml.values import (
     Number,
     Orientation,
     Point,
+    Spin,
     Tagged,
     Vector,
     is_list,
@@ -94,7 +95,7 @@ class JointDefaults(TypedDict, total=False):
 
 
 class SpringState(TypedDict, total=False):
-    angles: Vector
+    angles: Spin
 
 
 class JointState(SpringState, total=False):

@@ -8,6 +8,7 @@ from linkwork.kernels.islands.trees.stride import come_back, look_ahead, remembe
 from linkwork.kernels.jit.declare import kernel
 from linkwork.kernels.records.island import Island, Stand
 from linkwork.kernels.records.tree import Memory, Tree
+from linkwork.kernels.records.world import OUT_OF_PLANE
 from linkwork.kernels.trees.forces import balance, load_link, unload
 from linkwork.kernels.trees.kinematics import advance, move
 from linkwork.kernels.trees.spatial import NO_WRENCH
@@ -19,6 +20,8 @@ def seed(island: Island, stand: Stand) -> None:
     dofs = tree_of(island, stand).dofs
     for index in range(len(dofs)):
         share = (0.6180339887 * (index * index + 1)) % 1.0 - 0.5
+        if island.world.flat and OUT_OF_PLANE >> dofs[index].direction & 1:
+            share = 0.0
         dofs[index].pending = share * math.sqrt(dofs[index].pivot)
 
 
