@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from importlib.util import find_spec
 
-from benchmarks import contacts, editing, mechanisms, overhead, robots, scaling, state
+from benchmarks import contacts, editing, mechanisms, overhead, planar, robots, scaling, state
 from benchmarks.measure import Options
 from benchmarks.report import Table, setting
 
@@ -27,11 +27,12 @@ GROUPS: dict[str, Callable[[Options], Table]] = {
     "edit": editing.edit,
     "churn": editing.churn,
     "state": state.state,
+    "planar": planar.planar,
     "empty": overhead.empty,
     "warm_start": overhead.warm_start,
     "cold_start": overhead.cold_start,
 }
-PEERS = {"mujoco": "mujoco", "rapier3d": "rapier3d", "pin": "pinocchio", "mink": "mink"}  # modules
+PEERS = {name: name for name in ("mujoco", "rapier3d", "mink", "pymunk")} | {"pin": "pinocchio"}
 
 
 def main() -> int:

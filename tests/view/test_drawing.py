@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import trimesh
 from scipy.spatial.transform import Rotation
+from support import flat
 from support.workshop import workshop
 
 import linkwork as lw
@@ -187,3 +188,31 @@ def test_a_plane_in_a_flat_cast_is_the_side_of_a_block():
     lower, upper = box(drawn(flat, Layer.BODIES, solids.CUBE))
     assert upper[1] == pytest.approx(0) and lower[1] < -1 and upper[2] - lower[2] < 0.02
     assert not drawn(moment, Layer.BODIES, solids.CUBE)  # in 3D, the grid stands for it
+
+
+@pytest.mark.parametrize(
+    ("shape", "half"),
+    [
+        (lw.Circle(0.5), (0.5, 0.5)),
+        (lw.Box((1, 3)), (1.5, 0.5)),
+        (lw.Capsule(0.5, 2.0), (1.5, 0.5)),
+        (lw.Polygon([(1, 0), (0, 2), (-1, 0), (0, -2)]), (2, 1)),
+    ],
+)
+def test_a_2d_world_is_drawn_in_its_plane(shape, half):
+    world = lw.World2D()
+    world.add_body(position=(3, 4), orientation=math.pi / 2, shapes=shape)
+    moment = now(world)
+    expected = np.array((3, 4)) + np.outer((-1, 1), half)
+    assert box(drawn(moment, Layer.BODIES))[:, :2] == pytest.approx(expected, abs=0.01)
+    assert (moment.cast.flat, moment.cast.up.tolist()) == (True, [0, 1, 0])
+
+
+def test_a_2d_result_plays_back():
+    world = flat.workshop()
+    played, last = notebook.moments(world.simulate(0.5, step=1 / 60)), now(world)
+    assert abs(played[-1].poses) == pytest.approx(abs(last.poses))
+    joints = len(world.joints) - 1  # the coupling is not drawn
+    assert played[-1].reactions[:joints] == pytest.approx(last.reactions[:joints])
+    assert len(last.contacts)
+    assert np.isfinite(box(drawn(last, Layer.JOINTS))).all()

@@ -52,6 +52,9 @@ def moments(result: Result) -> list[Moment]:
     moving = [index for index, figure in enumerate(figures) if not figure.static]
     for index in moving:
         central = read(figures[index].name, _POSE)
+        if now.cast.flat:
+            half = read(figures[index].name, ("theta",)) / 2
+            central[:, 2:] = np.hstack((0 * half, np.cos(half), 0 * half, 0 * half, np.sin(half)))
         placed[:, index] = poses.compose(central, poses.at(-figures[index].centre))
     if np.isnan(placed[:, moving]).all():
         return []

@@ -14,13 +14,15 @@ from linkwork.model.joints.joint import Joint
 from linkwork.model.joints.radial import Distance
 from linkwork.model.pose import Array
 from linkwork.model.world import World
+from linkwork.view import lifting
 from linkwork.view.drawing import poses
 from linkwork.view.drawing.cast import Cast, Figure, Kind, Moment, State, Tie
 
 
 def directions(joint: Joint) -> Iterator[Direction]:
     """Those that are free."""
-    found = (getattr(joint, name) for name in NAMES if name != "radial" or joint._RADIAL)
+    names = (name for i, name in enumerate(NAMES) if not joint._world._space.lacks >> i & 1)
+    found = (getattr(joint, name) for name in names if name != "radial" or joint._RADIAL)
     return iter(()) if type(joint) is Coupling else (on for on in found if not on.fixed)
 
 
@@ -44,8 +46,9 @@ class Survey:
                 states[index] = State.BROKEN if getattr(tie, "broken", False) else State.OFF
             elif isinstance(tie, Joint):
                 reaction = tie.reaction
-                reactions[index, :3], reactions[index, 3:] = reaction.force, reaction.torque
-        placed = np.vstack((poses.UNMOVED, world.poses))
+                reactions[index, :3] = lifting.vector(reaction.force)
+                reactions[index, 3:] = lifting.spin(reaction.torque)
+        placed = np.vstack((poses.UNMOVED, world._bodies.poses()))
         frames = self._parent_frames(ties)
         return Moment(self._cast, world.time, placed, frames, states, reactions, self._contacts())
 
@@ -61,26 +64,32 @@ class Survey:
         for index, tie in enumerate(self._cast.ties):
             if (
                 not tie.parent
-                and ((now := poses.at(*ties[index].parent_frame)) != frames[index]).any()
+                and ((now := poses.at(*ties[index]._frames()[0])) != frames[index]).any()
             ):
                 frames = frames.copy() if frames is self._frames else frames
                 frames[index] = now
         return frames
 
     def _contacts(self) -> Array:
-        return np.reshape([(each.point, each.force) for each in self._world.contacts], (-1, 6))
+        pairs = [[*map(lifting.vector, (each.point, each.force))] for each in self._world.contacts]
+        return np.reshape(pairs, (-1, 6))
 
     def _new_cast(self, bodies: list[Body], ties: list[Connection]) -> Cast:
         places = {body: index for index, body in enumerate(bodies)}
         gravity, up = self._world.gravity, poses.AXES[2]
-        if gravity.any():
+        if flat := self._world._space.flat:
+            up = poses.AXES[1]
+        elif gravity.any():
             axis = np.abs(gravity).argmax()
             up = -np.sign(gravity[axis]) * poses.AXES[axis]
-        return Cast([*map(_figure, bodies)], [_tie(tie, places) for tie in ties], up)
+        return Cast([*map(_figure, bodies)], [_tie(tie, places) for tie in ties], up, flat)
 
 
 def _figure(body: Body) -> Figure:
     static = body.kind == "static"
+    if body._world._space.flat:
+        solids, centre = tuple(map(lifting.solid, body.shapes)), lifting.vector(body.center_of_mass)
+        return Figure(body.name, static, solids, body.mass, centre, lifting.plate(body.inertia))
     return Figure(body.name, static, body.shapes, body.mass, body.center_of_mass, body.inertia)
 
 
@@ -92,6 +101,7 @@ def _tie(tie: Connection, places: dict[Any, int]) -> Tie:
         kind = Kind.JOINT
     else:
         kind = Kind.SPRING if isinstance(tie, Spring) else Kind.BUSHING
-    frames = poses.at(*tie.parent_frame), poses.at(*tie.child_frame)
+    on_parent, on_child = tie._frames()
+    frames = poses.at(*on_parent), poses.at(*on_child)
     limits = {name: ends for name, ends in free.items() if ends != UNLIMITED}
     return Tie(tie.name, kind, places[tie.parent], places[tie.child], *frames, tuple(free), limits)

@@ -29,7 +29,7 @@ _VECTORS = {
 _SCALARS = {
     "m": "gap length penetration",
     "m/s": "velocity penetration_rate slip_velocity",
-    "rad": "angle angle_gap",
+    "rad": "angle angle_gap theta",
     "rad/s": "rate",
     "N": "force tension normal_force friction_force",
     "N m": "torque",
@@ -65,7 +65,7 @@ def unit(channel: str, others: Container[str], world: World | None = None) -> st
         return _PLAIN[quantity]
     if quantity == "value":
         return next(
-            (_PLAIN[x] for x in ("force_x", "torque_x") if f"{owner}.{x}" in others), UNKNOWN
+            (_PLAIN[x] for x in ("force_x", "torque_z") if f"{owner}.{x}" in others), UNKNOWN
         )
     if quantity == "measure":
         return _of_curve(owner, world)

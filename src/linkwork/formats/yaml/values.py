@@ -49,11 +49,11 @@ class Named(tuple[float, ...]):
     """Numbers that a name stood for, which are therefore in world axes."""
 
 
-class _NamedVector(Named, Vec3):  # type: ignore[misc]
+class _NamedVector(Named, Vec3):
     pass
 
 
-class _NamedTurn(Named, Quat):  # type: ignore[misc]
+class _NamedTurn(Named, Quat):
     pass
 
 
@@ -270,9 +270,9 @@ class Numbers(Validator):
     in_2d: By | None = None
 
     def __call__(self, value: Any, names: Names) -> tuple[float, ...]:
-        if self.lookup and isinstance(value, str) and not re.search(r"^=|^[-+.\d(]+[ ,;]", value):
-            if not (names.flat and self.in_2d is _ANGLE) or is_word(value):
-                return _named(getattr(names, self.lookup)(value))
+        name = isinstance(value, str) and not re.search(r"^=|^[-+.\d(]+[ ,;]", value)
+        if self.lookup and name and (is_word(value) or not (names.flat and self.in_2d is _ANGLE)):
+            return _named(getattr(names, self.lookup)(value))
         if names.flat and self.in_2d:
             lifted: tuple[float, ...] = self.in_2d(value, names)
             return lifted

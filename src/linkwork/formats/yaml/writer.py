@@ -61,8 +61,8 @@ def _flattened(value: Any, key: str) -> Any:
     if isinstance(value, Vec3) and key not in ("gain", "bias"):
         return value.z if key in _SPINS else value[:2]
     if isinstance(value, dict):
-        meant = {"vector": "torque"} if value.get("type") == "torque" else {}
-        return {k: _flattened(part, meant.get(k, k)) for k, part in value.items()}
+        meant: dict[str, str] = {"vector": "torque"} if value.get("type") == "torque" else {}
+        return {k: _flattened(part, meant.get(k) or k) for k, part in value.items()}
     return [_flattened(part, key) for part in value] if isinstance(value, list) else value
 
 

@@ -1,7 +1,7 @@
 """Forces and torques whose size a formula gives."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from linkwork.model import checks
 from linkwork.model.formula.parser import quoted
