@@ -5,7 +5,18 @@ import sys
 from collections.abc import Callable
 from importlib.util import find_spec
 
-from benchmarks import contacts, editing, mechanisms, overhead, planar, robots, scaling, state
+from benchmarks import (
+    batches,
+    contacts,
+    editing,
+    mechanisms,
+    overhead,
+    planar,
+    precise,
+    robots,
+    scaling,
+    state,
+)
 from benchmarks.measure import Options
 from benchmarks.report import Table, setting
 
@@ -23,6 +34,12 @@ GROUPS: dict[str, Callable[[Options], Table]] = {
     "ragdolls": contacts.ragdolls,
     "walkers": contacts.walkers,
     "boxes": contacts.boxes,
+    "pandas": batches.pandas,
+    "ants": batches.ants,
+    "humanoids": batches.humanoids,
+    "crowds": batches.crowds,
+    "precise": precise.published,
+    "precise_chains": precise.chains,
     "build": editing.build,
     "edit": editing.edit,
     "churn": editing.churn,
@@ -32,7 +49,14 @@ GROUPS: dict[str, Callable[[Options], Table]] = {
     "warm_start": overhead.warm_start,
     "cold_start": overhead.cold_start,
 }
-PEERS = {name: name for name in ("mujoco", "rapier3d", "mink", "pymunk")} | {"pin": "pinocchio"}
+PEERS = {  # and their modules
+    "mujoco": "mujoco",
+    "rapier3d": "rapier3d",
+    "pin": "pinocchio",
+    "mink": "mink",
+    "exudyn": "exudyn",
+    "pymunk": "pymunk",
+}
 
 
 def main() -> int:

@@ -106,3 +106,36 @@ def test_a_task_target_steers(solver):
     link = world.bodies["link2"]
     assert (*link.to_world(TIP), link.orientation) == approx((1.5, 1, 1), abs=1e-3)
     assert off_plane(world) == 0.0
+
+
+def test_a_lone_tree_comes_to_rest_on_the_floor():
+    world = lw.World2D()
+    world.add_body(kind="static", position=(0, -1), shapes=lw.Plane())
+    robot = arm(world, floating=True, damping=0.5)
+    lying = lw.Pose((0.5, 0), math.pi / 2)
+    shapes = lw.Circle(0.1), lw.Capsule(0.1, 0.8, pose=lying), lw.Box((0.2, 1), pose=lying)
+    for link, shape in zip(robot.links, shapes, strict=True):
+        link.shapes = shape
+    robot.q = (0, 0, 0.3, -0.2, 0.4)
+    world.step(1 / 120, 480)
+    assert [link.com_position[1] for link in robot.links] == approx([-0.9] * 3, abs=1e-3)
+    assert sum(link.contact_force for link in robot.links) == approx((0, 4 * G), abs=1e-2)
+    assert off_plane(world) == 0.0
+
+
+@pytest.mark.parametrize("floating", [False, True])
+def test_a_batch_moves_as_its_worlds_do(floating):
+    world = lw.World2D()
+    robot = arm(world, floating=floating)
+    if floating:
+        world.add_body("loose", mass=1.0, inertia=2.0)
+    batch = lw.Batch(world, 3, threads=1)
+    batch.q = q = np.random.default_rng(0).uniform(-1, 1, batch.q.shape)
+    batch.effort = effort = q[::-1]
+    batch.step(1 / 60, 30)
+    robot.q, robot.effort = q[2, : robot.nq], effort[2, : robot.nq]
+    world.step(1 / 60, 30)
+    assert batch.on_lanes != floating
+    assert batch.q[2, : robot.nq] == approx(robot.q, abs=1e-9)
+    if floating:
+        assert batch.qd[:, -1] == approx(effort[:, -1] / 4)

@@ -293,3 +293,13 @@ def test_a_net_is_iterated_and_hangs_together():
     assert knots[0, 0].solver == "iterated"
     assert max(joint.gap for joint in world.joints.values()) < 0.02
     assert off_plane(world) == 0.0
+
+
+def test_a_straight_chain_that_is_too_long_buckles_in_the_plane():
+    world = lw.World2D(solver=lw.Precise())
+    ends = [world.ground, *(rod(world, (i, 0), (i + 1, 0)) for i in range(3))]
+    for i in range(3):
+        world.add_joint(lw.Revolute(ends[i], ends[i + 1], at=(i, 0)))
+    last = world.add_joint(lw.Revolute(ends[3], world.ground, at=(3, 0), child_at=(2.9, 0)))
+    world.assemble()
+    assert (last.gap, off_plane(world)) == (approx(0, abs=1e-8), 0.0)

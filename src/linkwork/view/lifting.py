@@ -27,6 +27,12 @@ def spin(values: Any) -> Any:
     return (0.0, 0.0, values) if isinstance(values, float) else values
 
 
+def poses(rows: Array) -> Array:
+    """From rows (x, y, angle)."""
+    x, y, angle = rows.T
+    return np.column_stack((x, y, 0 * x, np.cos(angle / 2), 0 * x, 0 * x, np.sin(angle / 2)))
+
+
 def plate(moment: float) -> Array:
     """The inertia of a thin square that has this moment about z."""
     return np.diag((moment / 2, moment / 2, moment))

@@ -4,7 +4,7 @@ A step of the world is covered by *strides*, which all islands take together.
 """
 
 from enum import IntEnum
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from linkwork.kernels.algebra.rotations import Frame
 from linkwork.kernels.algebra.vectors import Vec3
@@ -32,6 +32,7 @@ class Variable:
     tracking: int
     start: Frame
     start_velocity: Vec3
+    start_acceleration: Vec3
     lag: Vec3
 
     shift: Vec3  # from the start, in the state that is being tried
@@ -42,6 +43,11 @@ class Variable:
     passing: Vec3  # a rate on its way to or from the island
     base_shift: Vec3  # of an implicit stage, if its acceleration were zero
     base_velocity: Vec3
+
+
+class History:
+    """Of a variable in a Runge-Kutta stride. It is kept apart, so that other passes stay short."""
+
     rates: Annotated[Table[Vec3], Inline(STAGES)]  # of `shift`, stage by stage
     accelerations: Annotated[Table[Vec3], Inline(STAGES)]
 
@@ -78,10 +84,12 @@ class Stride:
     method: Ref[Method]
     island: Ref[Island]
     variables: Table[Variable]  # two for each loose body, one for each dof, one for each law
+    histories: Table[History]  # one for each of them, and maybe more
     h: float  # 0 only to close the joints
     fresh: bool  # it begins a step of the world
     resting: bool  # the time stands still
     storing: bool  # make the attempt the world's state
+    clustered: bool  # which was its cluster's
 
     redundant: bool  # rigid rows may repeat each other
     speed: float  # the largest at the start, of any variable
@@ -102,11 +110,32 @@ class Search:
     run_time: float
     run_length: float  # in the tolerances of islands
     balanced: bool  # the run has gained no speed worth the name
+    shortest: float  # of the runs so far
     calms: int  # runs in a row that got nowhere
     travel: float  # in all, in island sizes
     turns: float  # in all, in rad
     fastest: int  # a body
     over: bool
+
+
+class Clock(NamedTuple):
+    """The like-named fields of the `World`: all of its own that a stride changes."""
+
+    time: float
+    time_error: float
+    dt: float
+    left: float
+    stride: float
+    last_stride: float
+    tick: int
+    manifold_count: int
+
+
+class Copy:
+    """Of the world's state."""
+
+    clock: Clock
+    words: Table[int]
 
 
 class March:
@@ -115,8 +144,8 @@ class March:
     work: Stride
     search: Search
     variables: Table[Variable]  # of all islands in turn
-    before: Table[int]  # room for a copy of the world's state
-    after: Table[int]
+    before: Copy  # a stride
+    after: Copy
     stride: Stage[Stride]
     keep: "Stage[March]"
     copy: Table[int]  # the one of the two that `keep` works on
@@ -124,6 +153,8 @@ class March:
     wanted_variables: int  # Python makes this much room
     wanted_words: int
 
+    dt: float  # of the world's step
+    strides: int  # taken in it
     begun: bool  # a step of the world is under way
     start_time: float  # the world's clock when it began
     start_time_error: float
@@ -133,6 +164,7 @@ class March:
     shaken: bool  # an edit or an impact may be waiting
 
     h: float  # of the last attempt
+    near: bool  # its islands that have contacts are advanced as clusters
     growth: float
     cut: float
 
@@ -140,5 +172,6 @@ class March:
     sample: int  # the next row is due after this many intervals
     samples: int  # and none after this many
     sampling: bool  # rows of the last stride are still due, which went from `before` to `after`
+    sampled_near: bool
     sampled_from: float  # `elapsed` at its start
     news: bool  # of that stride
