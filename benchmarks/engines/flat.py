@@ -43,8 +43,7 @@ def linkwork(scene: Scene, solver: lw.Realtime | None = None) -> Simulation:
     )
 
 
-def pymunk(scene: Scene, substeps: int, iterations: int, mending: float) -> Simulation:
-    """`mending` is the share of a joint's gap that each substep closes."""
+def pymunk(scene: Scene, substeps: int, iterations: int) -> Simulation:
     import pymunk
 
     space, h = pymunk.Space(), FRAME / substeps
@@ -55,9 +54,7 @@ def pymunk(scene: Scene, substeps: int, iterations: int, mending: float) -> Simu
     space.add(*bodies)
     ends = [*bodies, space.static_body]
     for joint in scene.joints:
-        pivot = pymunk.PivotJoint(ends[joint.parent], ends[joint.child], _xy(joint.at))
-        pivot.error_bias = (1.0 - mending) ** (1.0 / h)
-        space.add(pivot)
+        space.add(pymunk.PivotJoint(ends[joint.parent], ends[joint.child], _xy(joint.at)))
 
     def step() -> None:
         for _ in range(substeps):

@@ -1,6 +1,7 @@
 """Small worlds in two dimensions."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
@@ -21,7 +22,7 @@ def rod(world, start, end, mass=1.0, name=None, **options):
 def four_bar(world, reduced=False):
     """Crank 1, coupler 4, rocker 2, on pivots 4 apart. Gives its joints, from the crank's on."""
     points = [(0.0, 0.0), (1.0, 0.0), (4.5, math.sqrt(3.75)), (4.0, 0.0)]
-    links = [rod(world, a, b) for a, b in zip(points, points[1:], strict=False)]
+    links = [rod(world, a, b) for a, b in pairwise(points)]
     ends = [world.ground, *links, world.ground]
     return [
         world.add_joint(lw.Revolute(a, b, at=at), reduced=reduced and b is not world.ground)
