@@ -105,7 +105,8 @@ class World:
         self._forces: Registry[Elastic | Load | Law] = Registry("force")
         self._signals = SignalTable(self._engine)
         self._settings = RunSettings()
-        self._events: list[Event] | None = []  # None while the engine's touches are all there is
+        # None while the engine's touches are all there is.
+        self._events: Iterable[Event] | None = ()
         self._keeper: Keeper | None = None
         self._origin = ZERO
 
@@ -133,6 +134,7 @@ class World:
             value = Realtime(joints="direct")
         self._engine.tune_world().substeps = value.substeps or 0
         self._engine.allow_sleep(value.sleep)
+        self._engine.use_threads(value.threads)
         if self._engine.world.solver != JOINT_SOLVERS[value.joints]:
             self._engine.choose_solver(JOINT_SOLVERS[value.joints])
 

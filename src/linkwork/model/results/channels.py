@@ -62,6 +62,7 @@ class _Finder:
             (world.drivers, derived.fields),
             (world.outputs, derived.fields),
             (world.joints, catalogue.joint_fields),
+            (world.bodies, catalogue.contact_fields),
         ]
 
     @cached_property
