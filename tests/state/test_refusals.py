@@ -61,7 +61,7 @@ def forge_field(f):
         (lambda f: f.manifest.update(fluids=[]), "'fluids'.*does not know"),
         (lambda f: f.manifest["joints"][0].update(kind="Zip"), "'Zip'.*does not know"),
         (lambda f: f.manifest["joints"][0].update(rust=1), "'rust'.*does not know"),
-        (lambda f: f.manifest.update(dimensions=2), "2 dimensions"),
+        (lambda f: f.manifest.update(dimensions=4), "2 or 3"),
         (lambda f: f.manifest["bodies"][1].update(row=1), r"bodies\[1\].*nothing else's"),
         (lambda f: f.manifest["bodies"][0]["given"].update(mass=-1), "Body 'body1'.*mass"),
         (lambda f: f.manifest["solver"].update(substeps=0), "substeps"),

@@ -12,10 +12,12 @@ from linkwork.kernels.records.world import BodyKind, Direction, DriveKind, Joint
 from linkwork.model.bodies.body import Body
 from linkwork.model.bodies.shapes import Plane
 from linkwork.model.forces.springs import Elastic
+from linkwork.model.frames import frame_in
 from linkwork.model.joints.connection import Connection
 from linkwork.model.joints.joint import SIX, Joint
 from linkwork.model.joints.kinds import Generic
 from linkwork.model.joints.radial import Distance
+from linkwork.model.planar import lies_flat
 
 
 def require(holds: object, complaint: str) -> None:
@@ -82,6 +84,12 @@ def check_body(body: Body, record: Any) -> None:
     stated = body._stated
     if min(record.moments) < 0.0 and not stated.lenient:
         raise ModelError(f"{body} has a negative inertia")
+    if body._world._space.flat:
+        leaving = record.twist.linear[2] or any(record.twist.angular[:2])
+        if leaving or not (
+            lies_flat(frame_in(record.pose)) and lies_flat(frame_in(record.principal))
+        ):
+            raise ModelError(f"{body} is not in the plane of a world in 2 dimensions")
     if record.kind == BodyKind.STATIC and any((*record.twist.linear, *record.twist.angular)):
         raise ModelError(f"{body} is static, and moves")
     if record.kind == BodyKind.DYNAMIC and any(isinstance(s, Plane) for s in stated.shapes):
