@@ -27,9 +27,11 @@ def test_both_codes_give_the_same_motion_impulses_and_events(build, seed):
     for world in worlds:
         world.solver = lw.Realtime(substeps=2)
     for arrays in random_inputs(lw.Batch(worlds[0], 1), 100, seed):
+        opening = arm_of(worlds[0]).q[-1]
         states = [play_alone(world, [arrays], 0.004, 0) for world in worlds]
         # Coupled fingers that have both been on their stops may share their load in any way.
-        known = list(worlds[0].joints)[:3]
+        free = all(1e-3 < q < 0.039 for q in (opening, arm_of(worlds[0]).q[-1]))
+        known = list(worlds[0].joints)[: None if free or build is fleets.tumbler else 3]
         impulses = [[w.joints[name].reaction.impulse for name in known] for w in worlds]
         events = [[(event.kind, event.joint.name) for event in w.events] for w in worlds]
         assert states[0] == near(states[1], 1e-5) and events[0] == events[1]
@@ -49,6 +51,18 @@ def test_both_codes_let_a_robot_drop_and_stand_alike():
         theirs = general.joints[name].reaction
         assert joint.reaction.force == near(theirs.force, 0.1)
         assert joint.reaction.impulse == near(theirs.impulse, 0.1 * 0.002)
+
+
+def test_a_stop_is_told_once_and_in_time_among_the_contacts():
+    worlds = twins(fleets.standing)
+    for world in worlds:
+        arm_of(world).targets = np.where(np.arange(19) == 7, 1.0, arm_of(world).targets)
+        world.step(0.002, 100)
+    lean, general = (
+        [(event.joint.name, event.time) for event in world.events if event.kind == "limit"]
+        for world in worlds
+    )
+    assert lean == general and [name for name, _ in lean] == arm_of(worlds[0]).joint_names[:1]
 
 
 def on_slope(shape, angle, height):
@@ -108,3 +122,30 @@ def test_a_floating_tree_keeps_its_momentum_when_its_limbs_collide():
     _, reads = rig.trace(0.5, lambda: [len(rig.events("contact_begin")), *rig.momentum()])
     assert reads[:, 0].any() and abs(reads[:, 1:] - start).max() < 1e-9
     assert rig.world.energy < energy
+
+
+@pytest.mark.parametrize("hertz", [60, 500])
+@pytest.mark.parametrize(
+    "drive", [lw.Motor(3.0, max_force=20.0), lw.Drive(1e9, 1e6, target=2.0, max_force=20.0)]
+)
+def test_a_capped_drive_stalls_on_the_floor(hertz, drive):
+    rig = Rig(hertz, reduced=True)
+    rig.ground.add_shape(lw.Plane(friction=0.0))
+    tip = lw.Sphere(0.1, pose=lw.Pose((1, 0, 0)))
+    arm = rig.block(Z * 0.6, 1.0, shapes=[tip], center_of_mass=ORIGIN)
+    hinge = rig.join(lw.Revolute, rig.ground, arm, at=Z * 0.6, axis=Y, drive=drive, collide=True)
+    assert lw.Batch(rig.world, 1).on_lanes
+    _, angles = rig.trace(1.0, lambda: hinge.position)
+    assert angles.max() < np.pi / 6 + 1e-3 and angles[-1] == near(np.pi / 6, 1e-6)
+    assert arm.contact_force[2] == pytest.approx(20.0 / np.cos(np.pi / 6), rel=1e-5)
+
+
+def test_a_light_foot_carries_a_thousand_times_its_mass():
+    rig = Rig(60, reduced=True)
+    rig.ground.add_shape(lw.Plane())
+    foot = rig.world.add_body(position=Z * 0.1, mass=1.0, shapes=[lw.Box((0.4, 0.4, 0.1))])
+    rig.join(lw.Prismatic, foot, rig.block(Z * 0.6, 1000.0, 10.0), axis=Z, limits=(-0.1, 0.1))
+    assert lw.Batch(rig.world, 1).on_lanes
+    _, heights = rig.trace(3.0, lambda: foot.position[2])
+    assert heights.min() > 0.05 - 1e-3 and heights[-1] == near(0.05, 1e-5)
+    assert foot.contact_force[2] == pytest.approx(1001 * G, rel=1e-4)

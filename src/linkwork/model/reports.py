@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from linkwork.errors import LinkworkWarning, ModelError, SimulationError
 from linkwork.kernels.engine import Report
 from linkwork.kernels.records.island import Failure
+from linkwork.kernels.records.solo import STOP
 from linkwork.kernels.records.world import News
 from linkwork.model import checks
 
@@ -108,13 +109,15 @@ def reason(world: World, report: Report) -> str:
 
 
 def touches(world: World) -> list[Event]:
-    """The contact events of the engine's last call."""
-    at_row = world._bodies.at_row
-    return [
-        Event("contact_begin" if begins else "contact_end", time, None, (a, b))
-        for time, first, second, begins in world._engine.touches()
-        if (a := at_row(first)) and (b := at_row(second))
-    ]
+    """The contact events of the engine's last call, and the stops that were logged with them."""
+    at_row, events = world._bodies.at_row, []
+    for time, first, second, begins in world._engine.touches():
+        if second == STOP:
+            if joint := world._joints.at_row(first):
+                events.append(Event("limit", time, joint, (joint._parent, joint._child)))
+        elif (a := at_row(first)) and (b := at_row(second)):
+            events.append(Event("contact_begin" if begins else "contact_end", time, None, (a, b)))
+    return events
 
 
 def deliver(world: World, report: Report | None, events: list[Event]) -> None:

@@ -7,6 +7,7 @@ from linkwork.kernels.records.machine import Machine
 from linkwork.kernels.records.swift import Push, Swift, Tempo
 
 MOST_PUSHES = 8
+STOP = -1  # as the `second` of a `Touch`: its `first` is a joint, which came to a stop
 
 
 class Solo:

@@ -62,6 +62,7 @@ class Rule:
 
     lawful: bool  # else it is a free dof, and all but the velocities is zero
     rotor: bool  # it spins a balanced leaf, whose angle changes nothing
+    sprung: bool  # on some lane it has a spring or damping
     per_length: float  # how much of its coordinate stands for one unit of length
     servo: Gains
     spring: Gains  # with the direction's damping
@@ -107,7 +108,8 @@ class Tie:
     follower: int
     ratio: float
     offset: float
-    impulse: float  # on the follower, over this step
+    on_leader: Vec3  # its impulses over this step, along the dofs' axes
+    on_follower: Vec3
 
 
 class Core:

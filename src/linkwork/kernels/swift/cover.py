@@ -24,7 +24,7 @@ def _start(swift: Swift) -> None:
             toppling = math.sqrt(norm(swift.gravity) / swift.smallest) / TOPPLE
             swift.wish = max(swift.wish, toppling)
     for tie in swift.ties:
-        tie.impulse = 0.0
+        tie.on_leader = tie.on_follower = ZERO
     for grip in swift.grips:
         if grip.touched:
             grip.touched, grip.force = False, ZERO

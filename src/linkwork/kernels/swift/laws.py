@@ -6,7 +6,7 @@ The impulse over half a substep falls with the rate u:
 
 import math
 
-from linkwork.kernels.jit.declare import anywhere, inline, kernel, select, unless
+from linkwork.kernels.jit.declare import anywhere, everywhere, inline, kernel, select, unless
 from linkwork.kernels.joints.curves import clamp
 from linkwork.kernels.joints.gains import PHASE, STIFF_RATE
 from linkwork.kernels.joints.laws import MILD, SURPRISE
@@ -45,6 +45,7 @@ def set_gains(swift: Swift) -> None:
                 servo = _gains(axis.servo, inertia)
             stiffness, damping = _gains(axis.spring, inertia)
             rule.servo, rule.spring = servo, Gains(stiffness, damping + axis.damping)
+            rule.sprung = anywhere(stiffness + damping + axis.damping > 0.0)
             rule.square = (stiffness + servo.stiffness) * dofs[k].known_mobility
             rule.damping_rate = (damping + axis.damping + servo.damping) * dofs[k].known_mobility
             square, decay = max(square, rule.square), max(decay, rule.damping_rate)
@@ -105,6 +106,12 @@ def _set_drive(swift: Swift, rule: Rule, axis: Axis, q: float) -> None:
 
 
 @inline
+def _add_spring(swift: Swift, rule: Rule, error: float) -> None:
+    offset, slope = _line(swift, rule, rule.spring, rule.spring.stiffness * error)
+    rule.passive = Line(rule.passive.offset + offset, rule.passive.slope + slope)
+
+
+@inline
 def _is_past(u: float, corner: float, rising: bool) -> bool:
     return (u > corner) | ((u == corner) & rising)
 
@@ -147,10 +154,10 @@ def _stand_on(swift: Swift, rule: Rule, row: Row, piece: Stretch) -> None:
         row.extra, swift.factored = piece.slope, False
 
 
-@inline
-def _first_piece(swift: Swift, rule: Rule, axis: Axis, rate: float) -> Stretch:
-    """A guess from the rate that the dof had: a wall there, or else the piece around it."""
-    slack, u = swift.slack * rule.per_length, rate
+@kernel
+def _piece_at(rule: Rule, axis: Axis, rate: float, slack: float) -> Stretch:
+    """A wall that is within `slack`, or else the piece around the rate."""
+    u = rate
     if axis.drive == DriveKind.MOTOR:
         u = select(abs(u - rule.left) <= slack, rule.left, u)
     u = select((abs(u) <= slack) & (rule.friction > 0.0), 0.0, u)
@@ -158,6 +165,16 @@ def _first_piece(swift: Swift, rule: Rule, axis: Axis, rate: float) -> Stretch:
     u = select(u >= rule.highest - slack, rule.highest, u)
     piece, walled = _span(rule, u, True), _is_corner(rule, axis, u)
     return select(walled, _wall(rule, u), piece) if anywhere(walled) else piece
+
+
+@inline
+def _first_piece(swift: Swift, rule: Rule, axis: Axis, u: float) -> Stretch:
+    """A guess from the rate that the dof had. Mostly no stop, cap or friction acts there."""
+    slack, drive, passive = swift.slack * rule.per_length, rule.drive, rule.passive
+    low, high = max(rule.lowest, rule.left), min(rule.highest, rule.right)
+    piece = Stretch(0.0, low, high, 0.0, drive.offset + passive.offset, drive.slope + passive.slope)
+    plain = (u > low + slack) & (u < high - slack) & (rule.friction == 0.0)
+    return piece if everywhere(plain) else select(plain, piece, _piece_at(rule, axis, u, slack))
 
 
 @kernel
@@ -170,8 +187,9 @@ def shape_laws(swift: Swift, live: bool) -> None:
             axis = swift.axes[dofs[k].options]
             _set_stops(swift, rule, axis, q, per_time)
             _set_drive(swift, rule, axis, q)
-            offset, slope = _line(swift, rule, rule.spring, rule.spring.stiffness * (axis.rest - q))
-            rule.passive = Line(offset + axis.armature * rule.velocity, slope + axis.armature)
+            rule.passive = Line(axis.armature * rule.velocity, axis.armature)
+            if rule.sprung:
+                _add_spring(swift, rule, axis.rest - q)
             rule.friction = axis.friction * (0.5 * swift.h)
             piece = _first_piece(swift, rule, axis, rule.velocity if swift.drifting else rule.guess)
             if swift.sweep > 0:
@@ -197,6 +215,8 @@ def revise(swift: Swift, busy: bool, careful: bool, blur: float) -> bool:
         if not rule.lawful:
             continue
         wall, low, high, _, _, _ = rule.piece
+        if everywhere((wall == 0.0) & (low <= rule.rate) & (rule.rate <= high)):
+            continue
         slack = swift.slack * rule.per_length
         firm = (slack + blur * rule.per_length) * row.pivot
         rising = select(wall > 0.0, low - rule.impulse - firm, rule.rate - high - slack) > 0.0

@@ -257,8 +257,10 @@ def _close_ties(swift: Swift, live: bool) -> None:
         allowed = NEAR * max(swift.tolerance * rules[tie.follower].per_length, rounding)
         met &= abs(_tie_gap(swift, tie) + travel) <= allowed
     for index in range(len(swift.ties)):
-        impulse = dot(swift.slots[0].cone.impulse, basis(index))
-        swift.ties[index].impulse += select(met, impulse, 0.0)
+        tie, dofs = swift.ties[index], swift.tree.dofs
+        impulse = select(met, dot(swift.slots[0].cone.impulse, basis(index)), 0.0)
+        tie.on_leader -= dofs[tie.leader].axis * (impulse * tie.ratio)
+        tie.on_follower += dofs[tie.follower].axis * impulse
     swift.live = select(met, 1.0, 0.0)
 
 

@@ -17,7 +17,7 @@ from linkwork.kernels.jit.declare import inline, kernel, part, run
 from linkwork.kernels.realtime.advance import start_attempt
 from linkwork.kernels.records.island import Failure
 from linkwork.kernels.records.machine import Machine
-from linkwork.kernels.records.solo import Solo
+from linkwork.kernels.records.solo import STOP, Solo
 from linkwork.kernels.records.swift import Push, Swift
 from linkwork.kernels.records.tree import Link, Turning
 from linkwork.kernels.records.world import Axis, DriveKind, Joint, News, Pace, World
@@ -176,11 +176,13 @@ def take_up(solo: Solo) -> bool:
 
 
 @inline
-def _check_room(machine: Machine, manifolds: int) -> None:
-    """For keeping the step's contacts, which cannot be run again."""
+def _check_room(machine: Machine, swift: Swift) -> None:
+    """For keeping the step's contacts and stops, which cannot be run again."""
+    manifolds = count_touched(swift)
     contacts, machine.collision.found_count = machine.contacts, manifolds
     contacts.arena.used = contacts.summed = 0
     contacts.touch_room = contacts.touch_count + machine.world.manifold_count + manifolds
+    contacts.touch_room += len(swift.rules)
     if manifolds > len(machine.collision.found) or contacts.touch_room > len(contacts.touches):
         raise MemoryError
     check_room(machine)
@@ -196,17 +198,17 @@ def advance_swiftly(solo: Solo) -> None:
         swift.dt, swift.live, swift.tree.primed, solo.tick = island.dt, 1.0, False, -1
         run(solo.cover, swift)
         if solo.machine.sole != 0:
-            _check_room(solo.machine, count_touched(swift))
+            _check_room(solo.machine, swift)
         island.swiftly, island.failure = swift.failure == 0.0, Failure.NONE
         island.substeps = int(swift.substeps)
         island.located = False
 
 
 @inline
-def _strike(swift: Swift, k: int, impulse: float) -> Vec3:
+def _strike(swift: Swift, k: int, force: Vec3) -> Vec3:
     """Take a coupling's impulse on a sliding dof off its joint's. Gives that on the child."""
     tree, dof = swift.tree, swift.tree.dofs[k]
-    link, force = tree.links[tree.segments[dof.segment].link], dof.axis * impulse
+    link = tree.links[tree.segments[dof.segment].link]
     if dof.slides:
         parent = tree.links[link.parent]
         link.wrench = Wrench(link.wrench.force - force, ZERO)
@@ -227,8 +229,11 @@ def _start_impulses(solo: Solo) -> None:
             body.applied = NO_WRENCH
         link.wrench = Wrench(force, ZERO)
     for tie in swift.ties:
-        _strike(swift, tie.leader, -tie.ratio * tie.impulse)
-        impulse, slides = _strike(swift, tie.follower, tie.impulse), tree.dofs[tie.follower].slides
+        _strike(swift, tie.leader, tie.on_leader)
+        impulse, slides = (
+            _strike(swift, tie.follower, tie.on_follower),
+            tree.dofs[tie.follower].slides,
+        )
         world.joints[tie.joint].impulse = Wrench(impulse, ZERO) if slides else Wrench(ZERO, impulse)
 
 
@@ -258,6 +263,20 @@ def _tell_closed(solo: Solo) -> None:
 
 
 @kernel
+def _tell_stopped(machine: Machine, joint: int) -> None:
+    """Where touches are logged, this joins them, and Python need not attend to it."""
+    world, contacts = machine.world, machine.contacts
+    if machine.sole == 0:
+        world.joints[joint].news |= News.LIMIT
+        machine.attention = True
+    else:
+        touch = contacts.touches[contacts.touch_count]
+        touch.first, touch.second, touch.begins = joint, STOP, True
+        touch.time = world.time + (machine.dt + world.time_error)
+        contacts.touch_count += 1
+
+
+@kernel
 def store_swiftly(solo: Solo) -> None:
     island, swift, tree, tempo = solo.island, solo.swift, solo.swift.tree, solo.tempo
     world = island.world
@@ -266,14 +285,16 @@ def store_swiftly(solo: Solo) -> None:
     if solo.machine.sole != 0:
         write_manifolds(solo)
     _finish_impulses(swift, world)
+    told = 0
     for k in range(len(tree.dofs)):
         dof, rule = tree.dofs[k], swift.rules[k]
         dof.kept = dof.memory
         if rule.lawful:
             world.axes[dof.options].at_limit = rule.stopped > 0.0
             if rule.arrived > 0.0:
-                world.joints[dof.joint].news |= News.LIMIT
-                rule.arrived, solo.machine.attention = 0.0, True
+                if dof.joint != told:
+                    _tell_stopped(solo.machine, dof.joint)
+                rule.arrived, told = 0.0, dof.joint
     if solo.settled:
         _tell_closed(solo)
         for dof in tree.dofs:
