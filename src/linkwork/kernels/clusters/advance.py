@@ -2,8 +2,9 @@
 
 import math
 
-from linkwork.kernels.algebra.vectors import ZERO, norm
+from linkwork.kernels.algebra.vectors import ZERO, largest, norm
 from linkwork.kernels.clusters.points import (
+    WILD_SWING,
     fastest_swing,
     locate_points,
     next_bounce,
@@ -12,6 +13,7 @@ from linkwork.kernels.clusters.points import (
 from linkwork.kernels.clusters.strides import tell_mesh
 from linkwork.kernels.clusters.substep import substep
 from linkwork.kernels.contacts.evenness import even_out
+from linkwork.kernels.contacts.newton import MOST_TRIALS
 from linkwork.kernels.contacts.points import TOPPLE, TOUCHING
 from linkwork.kernels.islands.motions import most_loaded_motion
 from linkwork.kernels.jit.declare import inline, kernel, run
@@ -27,16 +29,16 @@ from linkwork.kernels.realtime.advance import (
     whole,
 )
 from linkwork.kernels.realtime.harden import harden
-from linkwork.kernels.realtime.pace import fastest_spin, keep_pace
+from linkwork.kernels.realtime.pace import fastest_spin, hasten_pace, keep_pace
 from linkwork.kernels.records.cluster import Cluster, Member
 from linkwork.kernels.records.island import Failure, TreeTask
 from linkwork.kernels.records.mesh import Stride
 from linkwork.kernels.records.shape import PairMemory, PointMemory
 
-SWING = 0.25  # rad in a substep, by which a core that is close to touching may turn
-CROWDED, CROWDED_RATE = 128, 240.0  # points that are more than this are only swept, and so often
+SWING = 0.25  # rad in a substep, by which a point's core may turn
+CROWDED_RATE = 240.0  # substeps a second, where the loaded points are too many for Newton's method
 BOUNCE_STEPS = 16  # a substep is cut short for a bounce, down to this part of its length
-PATIENT_HALVINGS = 3  # after more, the contacts no longer follow the laws
+SPIN_ALLOWANCE, HOLD_TIME = 2.0, 0.1  # in place of an island's own turn, and hold time in s
 STALL = 1e4  # per second squared: a motor with no cap stalls at this times mass times size
 
 
@@ -63,7 +65,7 @@ def _gauge(cluster: Cluster) -> int:
 @kernel
 def _needed_rate(cluster: Cluster, given: int) -> float:
     """Also names the member that needs the most."""
-    need = 0.0
+    need, cluster.culprit = 0.0, 0
     for index in range(len(cluster.members)):
         member = cluster.members[index]
         own = member.island.mesh.count / cluster.dt
@@ -71,11 +73,25 @@ def _needed_rate(cluster: Cluster, given: int) -> float:
             own = needed_rate(member.island, member.spin, given)
         if own > need:
             need, cluster.culprit = own, index
+    need = max(need, 2.0 * cluster.haste / WILD_SWING)
     if given > 0:
-        return need
+        return max(need, fastest_swing(cluster) / WILD_SWING)
     toppling = math.sqrt(norm(cluster.world.gravity) / cluster.size) / TOPPLE
-    crowded = CROWDED_RATE if len(cluster.points) > CROWDED else 0.0
+    loaded = 0
+    for point in cluster.points:
+        loaded += largest(point.held) > 0.0
+    crowded = CROWDED_RATE if loaded > MOST_TRIALS else 0.0
     return max(need, fastest_swing(cluster) / SWING, max(toppling, crowded))
+
+
+@inline
+def _keep_pace(cluster: Cluster, member: Member, troubled: bool) -> None:
+    """While contacts bear on an island, they take more energy than a coarser or changing substep
+    does. So it may turn further in each, and the rate that an impact called for is soon dropped."""
+    island, spin = member.island, member.spin
+    keep_pace(island, cluster.h, spin / SPIN_ALLOWANCE if cluster.bearing else spin, troubled)
+    if cluster.bearing:
+        hasten_pace(island, cluster.h / HOLD_TIME)
 
 
 @kernel
@@ -90,7 +106,7 @@ def _keep_paces(cluster: Cluster, given: int, troubled: bool) -> int:
             if is_taut(island):
                 return _fail(cluster, index, Failure.NO_CONVERGENCE)
             if given == 0:
-                keep_pace(island, cluster.h, member.spin, troubled or island.pace.soft)
+                _keep_pace(cluster, member, troubled or island.pace.soft)
     return Failure.NONE
 
 
@@ -108,7 +124,6 @@ def _cover(cluster: Cluster, given: int) -> int:
             if count != left or planned == 0.0:
                 left, h = count, (dt - cluster.elapsed) / count
             planned = rate
-        cluster.blunt = retry > lowest * 2**PATIENT_HALVINGS
         length = h if given > 0 else max(next_bounce(cluster), h / BOUNCE_STEPS)
         cut = length < h - h / BOUNCE_STEPS
         cluster.substeps += 1
@@ -137,7 +152,7 @@ def _cover_with_meshes(cluster: Cluster, given: int) -> int:
             member.island.mesh.count = count
             tell_mesh(cluster, member, Stride.BEGIN)
     locate_points(cluster)
-    cluster.least, cluster.blunt = count, cluster.doublings > PATIENT_HALVINGS
+    cluster.least = count
     for _ in range(count):
         cluster.substeps += 1
         if not substep(cluster, cluster.dt / count):
@@ -182,7 +197,7 @@ def _attempt(cluster: Cluster, first: bool) -> int:
         for index in range(pair.first, pair.last):
             point = cluster.points[index]
             point.held, point.total = pair.manifold.points[index - pair.first].memory.held, ZERO
-            point.freedom, point.jammed = 1.0, False
+            point.freedom = 1.0
     locate_points(cluster)
     note_approaches(cluster)
     return _cover_with_meshes(cluster, given) if cluster.meshed else _cover(cluster, given)
@@ -240,6 +255,7 @@ def _remember(cluster: Cluster) -> None:
 def advance_cluster(cluster: Cluster) -> None:
     """If it fails, the island of the member `culprit` says why."""
     first, cluster.substeps, cluster.least, cluster.doublings = True, 0, 0, 0
+    cluster.haste = 0.0
     while True:
         failure = _attempt(cluster, first)
         if failure == Failure.NONE and not cluster.again:
