@@ -113,7 +113,7 @@ def test_each_world_has_its_own_parameters(name):
 def test_a_lanes_contacts_carry_its_own_weight():
     world = fleets.standing()
     batch, trunk = lw.Batch(world, 3), arm_of(world).links[0].name
-    batch.bodies[trunk].mass = (4.0, 8.0, 12.0)
+    batch.bodies[trunk].mass = (4.0, 8.0, 80.0)
     batch.step(0.004, 1500)
     for index in range(3):
         bodies = batch.world(index).bodies.values()

@@ -140,12 +140,18 @@ def test_a_capped_drive_stalls_on_the_floor(hertz, drive):
     assert arm.contact_force[2] == pytest.approx(20.0 / np.cos(np.pi / 6), rel=1e-5)
 
 
-def test_a_light_foot_carries_a_thousand_times_its_mass():
-    rig = Rig(60, reduced=True)
+@pytest.mark.parametrize("hertz", [60, 240])
+@pytest.mark.parametrize("drop", [0.0, 0.05])
+@pytest.mark.parametrize("ankle", [lw.Revolute, lw.Spherical])
+def test_the_lightest_foot_that_lanes_take_hardly_sinks(hertz, drop, ankle):
+    rig = Rig(hertz, reduced=True)
     rig.ground.add_shape(lw.Plane())
-    foot = rig.world.add_body(position=Z * 0.1, mass=1.0, shapes=[lw.Box((0.4, 0.4, 0.1))])
-    rig.join(lw.Prismatic, foot, rig.block(Z * 0.6, 1000.0, 10.0), axis=Z, limits=(-0.1, 0.1))
+    foot = rig.world.add_body(position=Z * (0.05 + drop), mass=1, shapes=[lw.Box((0.3, 0.2, 0.1))])
+    load = rig.block(Z * (1 + drop), 48.0, 5.0)
+    rig.join(ankle, load, foot, at=Z * (0.1 + drop), axis=Y)
     assert lw.Batch(rig.world, 1).on_lanes
-    _, heights = rig.trace(3.0, lambda: foot.position[2])
+    _, heights = rig.trace(0.5, lambda: foot.position[2])
     assert heights.min() > 0.05 - 1e-3 and heights[-1] == near(0.05, 1e-5)
-    assert foot.contact_force[2] == pytest.approx(1001 * G, rel=1e-4)
+    assert foot.contact_force[2] == pytest.approx(49 * G, rel=1e-4)
+    load.mass = 1000.0
+    assert not lw.Batch(rig.world, 1).on_lanes

@@ -73,15 +73,16 @@ def _run_errand(loan: Rows, engine: Engine) -> None:
         stages.load(["run_errand"])["run_errand"](loan.ctypes.data)
 
 
-def stand_of(engine: Engine) -> Stand | None:
+def stand_of(engine: Engine, *, lent: bool = False) -> Stand | None:
     """If the swift stepper would take the world's next step, and all of it."""
     address = engine.only_solo()
     if address is None:
         return None
-    loan = allocate(Loan, 1)
+    loan, stand = allocate(Loan, 1), Stand(engine, address)
+    stand.solo["lent"] = lent
     loan["solo"], loan["errand"] = address, Errand.REVIEW
     _run_errand(loan, engine)
-    return Stand(engine, address) if loan["fit"][0] else None
+    return stand if loan["fit"][0] else None
 
 
 def bytes_for(state: dict[str, Rows], count: int) -> int:
@@ -164,6 +165,7 @@ class Fleet:
         loan["errand"], loan["worlds"], loan["edited"] = Errand.LEND, span(worlds), edited
         stand.engine.make_room_for_manifolds(self.tables["grips"].shape[1])
         _run_errand(loan, stand.engine)
+        stand.engine.refilter()  # which ends the loan
 
     def step(self, dt: float, steps: int) -> None:
         """In bursts, after each of which all worlds have taken the same steps."""

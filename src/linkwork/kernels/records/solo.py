@@ -21,6 +21,7 @@ class Solo:
     pushes: Table[Push]  # room for the swift's
     shaped: bool  # the swift's constants were taken from the island
     fit: bool  # and it is a tree for this stepper
+    lent: bool  # it stands in for a lane, which stays one whatever masses it is given
     settled: bool  # this step began by closing the joints
     revision: int  # the world's, as the last swift step left it
     tick: int

@@ -36,7 +36,8 @@ from linkwork.kernels.trees.spatial import plus_wrench
 
 EXACT = 1e-7  # of the resting speed: sweeps that change less than this have converged
 GAIN = 1e-3  # and so have those that change less than this part of what the first did
-MOST_SWEEPS = 32
+MOST_SWEEPS = 400
+QUICK = 16  # sweeps. The more it takes than this, the more error a small change still hides
 FLOOR = 1e-6  # over the tree's mass: lets a point be solved that cannot move in some direction
 WEDGED = 0.1  # over the tree's mass: a point that is less mobile leaves an overlap more slowly
 
@@ -215,7 +216,7 @@ def _solve(swift: Swift, live: bool) -> None:
         if count == 0:
             swift.blur = max(swift.blur, GAIN * change)
         if count >= _tied(swift):  # whose second sweep takes the regularisation out
-            going &= change > swift.blur
+            going &= change * max(1.0, count / QUICK) ** 2 > swift.blur
         if not anywhere(going):
             break
     for place in range(len(slots)):

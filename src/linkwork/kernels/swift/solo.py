@@ -125,7 +125,8 @@ def _shape(solo: Solo) -> None:
         tie.ratio, tie.offset = joint.ratio, joint.radial_value
     shape_cores(solo)
     for core in swift.cores:
-        solo.fit &= core.segment == 0 or tree.segments[core.segment].mass * LIGHTEST >= swift.mass
+        light = core.segment != 0 and tree.segments[core.segment].mass * LIGHTEST < swift.mass
+        solo.fit &= solo.lent or not light
 
 
 @kernel

@@ -41,7 +41,7 @@ def _leaves(table: Rows, path: tuple[str, ...]) -> list[Array]:
 
 
 def _stand(world: World) -> Stand:
-    stand = stand_of(world._engine)
+    stand = stand_of(world._engine, lent=True)
     assert stand
     return stand
 
@@ -68,7 +68,7 @@ class Plan:
             table.set_root_effort(root, [1.0] * ROOT_DOFS)
             table.set_root_effort(root, effort)
             self.root_load = table.root_efforts[root]._row
-        self.stand = stand_of(engine)
+        self.stand = stand_of(engine, lent=True)
         if self.stand:
             after = self.stand.state(self.arm.controls)
             self.state = before | {name: after[name] for name in ("axes", "pushes")}
