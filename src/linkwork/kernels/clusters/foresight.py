@@ -12,8 +12,8 @@ from linkwork.kernels.records.machine import Machine
 from linkwork.kernels.records.shape import Manifold
 from linkwork.kernels.records.world import BodyKind, World
 
-JOLTS = 1.5  # times the last step's change of speed
-WHIP = 1.5  # times the speed of an impact
+JOLTS = 2.0  # times the last step's change of speed
+WHIP = 3.0  # times the speed of an impact
 LOOKS = 3  # for manifolds in one step, at most
 # Of a shape's girth. Unforeseen travel below this costs less than looking again.
 JOINTED_TRAVEL, LOOSE_TRAVEL = 0.1, 0.5

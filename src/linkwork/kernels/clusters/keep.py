@@ -31,7 +31,8 @@ def _note_jolts(machine: Machine) -> None:
         if body.kind == BodyKind.DYNAMIC and len(island.joints) > 0:
             gained = body.twist.linear - linear
             body.jolt = min(norm(gained), norm(gained - world.gravity * machine.dt))
-            body.jolt += norm(body.twist.angular - angular) * island.size
+            spin = body.twist.angular  # a stop may pass all of it on
+            body.jolt += max(norm(spin - angular), norm(spin) / 2) * island.size
 
 
 @kernel
