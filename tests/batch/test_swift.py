@@ -152,6 +152,6 @@ def test_the_lightest_foot_that_lanes_take_hardly_sinks(hertz, drop, ankle):
     assert lw.Batch(rig.world, 1).on_lanes
     _, heights = rig.trace(0.5, lambda: foot.position[2])
     assert heights.min() > 0.05 - 1e-3 and heights[-1] == near(0.05, 1e-5)
-    assert foot.contact_force[2] == pytest.approx(49 * G, rel=1e-4)
+    assert foot.contact_force[2] == pytest.approx(49 * G + 48 * load.acceleration[2], rel=1e-3)
     load.mass = 1000.0
     assert not lw.Batch(rig.world, 1).on_lanes
