@@ -16,6 +16,7 @@ from benchmarks import (
     robots,
     scaling,
     state,
+    threads,
 )
 from benchmarks.measure import Options
 from benchmarks.report import Table, setting
@@ -45,6 +46,7 @@ GROUPS: dict[str, Callable[[Options], Table]] = {
     "churn": editing.churn,
     "state": state.state,
     "planar": planar.planar,
+    "threads": threads.threads,
     "empty": overhead.empty,
     "warm_start": overhead.warm_start,
     "cold_start": overhead.cold_start,

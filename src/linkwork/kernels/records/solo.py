@@ -7,6 +7,7 @@ from linkwork.kernels.records.machine import Machine
 from linkwork.kernels.records.swift import Push, Swift, Tempo
 
 MOST_PUSHES = 8
+STOP = -1  # as the `second` of a `Touch`: its `first` is a joint, which came to a stop
 
 
 class Solo:
@@ -20,6 +21,7 @@ class Solo:
     pushes: Table[Push]  # room for the swift's
     shaped: bool  # the swift's constants were taken from the island
     fit: bool  # and it is a tree for this stepper
+    lent: bool  # it stands in for a lane, which stays one whatever masses it is given
     settled: bool  # this step began by closing the joints
     revision: int  # the world's, as the last swift step left it
     tick: int
