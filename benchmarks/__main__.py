@@ -11,6 +11,7 @@ from benchmarks import (
     editing,
     mechanisms,
     overhead,
+    planar,
     precise,
     robots,
     scaling,
@@ -44,6 +45,7 @@ GROUPS: dict[str, Callable[[Options], Table]] = {
     "edit": editing.edit,
     "churn": editing.churn,
     "state": state.state,
+    "planar": planar.planar,
     "threads": threads.threads,
     "empty": overhead.empty,
     "warm_start": overhead.warm_start,
@@ -56,6 +58,7 @@ PEERS = {  # and their modules
     "pin": "pinocchio",
     "mink": "mink",
     "exudyn": "exudyn",
+    "pymunk": "pymunk",
 }
 
 

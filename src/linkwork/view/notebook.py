@@ -2,12 +2,14 @@
 
 import base64
 import html
+from collections.abc import Sequence
 
 import numpy as np
 
 from linkwork.model.pose import Array
 from linkwork.model.results import Result
-from linkwork.view import page, plots, server, text
+from linkwork.model.results.catalogue import in_plane
+from linkwork.view import lifting, page, plots, server, text
 from linkwork.view.drawing import poses
 from linkwork.view.drawing.cast import Moment, State
 from linkwork.view.survey import Survey
@@ -15,6 +17,7 @@ from linkwork.view.survey import Survey
 MOST_DRAWN = 20_000  # bodies and joints, summed over the frames: notebooks keep their outputs
 MOST_PLOTTED = 6
 _POSE = (*(f"R_{axis}" for axis in "xyz"), *(f"theta{part}" for part in range(4)))
+_FLAT_POSE = ("R_x", "R_y", "theta")
 _REACTION = tuple(f"reaction.{part}_{axis}" for part in ("force", "torque") for axis in "xyz")
 
 
@@ -37,12 +40,12 @@ def moments(result: Result) -> list[Moment]:
     if result._world is None or not len(result):
         return []
     now, times = Survey(result._world).moment(), result["t"]
-    figures, ties = now.cast.figures, now.cast.ties
+    figures, ties, flat = now.cast.figures, now.cast.ties, now.cast.flat
     count = page.frame_count(times[-1] - times[0], now, MOST_DRAWN)
     rows = np.arange(0, len(result), max(1, round((len(result) - 1) / count)))
     rows = np.union1d(rows, len(result) - 1)
 
-    def read(owner: str, quantities: tuple[str, ...]) -> Array:
+    def read(owner: str, quantities: Sequence[str]) -> Array:
         columns = [result._columns.get(f"{owner}.{each}", -1) for each in quantities]
         if -1 in columns:
             return np.full((len(rows), len(columns)), np.nan)
@@ -51,7 +54,8 @@ def moments(result: Result) -> list[Moment]:
     placed = np.repeat(now.poses[None], len(rows), axis=0)
     moving = [index for index, figure in enumerate(figures) if not figure.static]
     for index in moving:
-        central = read(figures[index].name, _POSE)
+        central = read(figures[index].name, _FLAT_POSE if flat else _POSE)
+        central = lifting.poses(central) if flat else central
         placed[:, index] = poses.compose(central, poses.at(-figures[index].centre))
     if np.isnan(placed[:, moving]).all():
         return []
@@ -61,8 +65,9 @@ def moments(result: Result) -> list[Moment]:
         for event in result.events
         if event.kind == "break" and event.joint
     }
+    parts = [i for i, name in enumerate(_REACTION) if not flat or in_plane(name)]
     for index, tie in enumerate(ties):
-        reactions[:, index] = np.nan_to_num(read(tie.name, _REACTION))
+        reactions[:, index, parts] = np.nan_to_num(read(tie.name, [_REACTION[i] for i in parts]))
         if tie.name in breaks:
             states[:, index] = np.where(times[rows] < breaks[tie.name], State.ACTING, State.BROKEN)
         elif reactions[:, index].any():

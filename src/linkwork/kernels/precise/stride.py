@@ -20,7 +20,7 @@ from linkwork.kernels.precise.switches import (
     is_struck,
     note_stops,
 )
-from linkwork.kernels.precise.variables import of_bodies, store_lags, take_state
+from linkwork.kernels.precise.variables import flatten_shifts, of_bodies, store_lags, take_state
 from linkwork.kernels.realtime.harden import harden
 from linkwork.kernels.realtime.store import store_state
 from linkwork.kernels.records.island import Failure, Island, TreeTask
@@ -91,6 +91,8 @@ def _sag(stride: Stride) -> None:
         variable.shift = uneven * (SAG * SAG * island.size / variable.scale)
         if fall > 0.0:
             variable.shift += variable.passing * (SAG * island.size / fall)
+    if island.world.flat:
+        flatten_shifts(stride)
     place(stride)
 
 

@@ -1,5 +1,6 @@
 """Moves states between an island and the variables that the integrators work on."""
 
+from linkwork.kernels.algebra.plane import XY
 from linkwork.kernels.algebra.rotations import (
     STILL,
     UNTURNED,
@@ -12,11 +13,12 @@ from linkwork.kernels.algebra.rotations import (
     renormalised,
     rotate,
 )
-from linkwork.kernels.algebra.vectors import ZERO, Vec3, X, largest, with_part
+from linkwork.kernels.algebra.vectors import ZERO, Vec3, X, Z, largest, with_part
 from linkwork.kernels.jit.declare import Table, inline, kernel, part
 from linkwork.kernels.records.island import NO_BLOCK, Island, Law
 from linkwork.kernels.records.march import Stride, Variable
 from linkwork.kernels.records.tree import Tree
+from linkwork.kernels.records.world import Direction
 from linkwork.kernels.trees.kinematics import on_ball
 
 
@@ -38,6 +40,19 @@ def of_bodies(stride: Stride) -> Table[Variable]:
 def of_laws(stride: Stride) -> Table[Variable]:
     count = len(stride.variables)
     return part(stride.variables, count - len(stride.island.laws), count)
+
+
+@kernel
+def flatten_shifts(stride: Stride) -> None:
+    """Drop what would lead out of the xy plane."""
+    island, first = stride.island, 2 * stride.island.dynamic
+    for variable in of_bodies(stride):
+        variable.shift *= Z if variable.turning else XY
+    for stand in island.stands:
+        for dof in island.world.trees[stand.tree].dofs:
+            if dof.direction == Direction.DZ:
+                stride.variables[first].shift = ZERO
+            first += 1
 
 
 @inline

@@ -20,6 +20,7 @@ from linkwork.kernels.realtime.pace import (
 )
 from linkwork.kernels.records.swift import Swift
 from linkwork.kernels.records.tree import Memory
+from linkwork.kernels.records.world import OUT_OF_PLANE
 from linkwork.kernels.swift.matrix import factor_matrix, solve
 from linkwork.kernels.swift.poses import apply_pushes, restore_pose
 from linkwork.kernels.trees.forces import balance
@@ -88,6 +89,8 @@ def _frequency(swift: Swift, due: bool) -> float:
         factor_matrix(swift)
     for k in range(len(rules)):
         share = (0.6180339887 * (k * k + 1)) % 1.0 - 0.5
+        if swift.flat and OUT_OF_PLANE >> tree.dofs[k].direction & 1:
+            share = 0.0
         rules[k].pending, tree.dofs[k].start_qd = (
             share * math.sqrt(swift.rows[k].pivot),
             tree.dofs[k].qd,

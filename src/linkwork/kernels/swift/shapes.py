@@ -2,6 +2,7 @@
 
 import math
 
+from linkwork.kernels.algebra.plane import XY
 from linkwork.kernels.algebra.rotations import Frame, rotate
 from linkwork.kernels.algebra.vectors import ZERO, Vec3, Z, norm
 from linkwork.kernels.collision.filters import friction_of, index_rules, may_collide
@@ -14,6 +15,7 @@ from linkwork.kernels.records.swift import NO_DOF, Swift
 from linkwork.kernels.records.world import World
 
 MOST_COLLIDERS = 64  # all pairs of them are looked at in each substep
+MOST_CORNERS = 8  # of a polygon
 UNFIT = -1
 
 
@@ -33,7 +35,9 @@ def _site_count(world: World, a: Collider, b: Collider) -> int:
     if max(a.restitution, b.restitution) > 0.0:
         return UNFIT
     if second == ShapeKind.PLANE:
-        corners = 8 if first == ShapeKind.BOX else UNFIT
+        corners, ring = 8 if first == ShapeKind.BOX else UNFIT, len(a.vertices) + len(b.vertices)
+        if world.flat and ring <= MOST_CORNERS:
+            corners = ring
         return 1 if first == ShapeKind.SPHERE else 2 if first == ShapeKind.CAPSULE else corners
     limbs = min(_segment_of(world, a), _segment_of(world, b)) > 0
     return 1 if second <= ShapeKind.CAPSULE and (limbs or first == ShapeKind.SPHERE) else UNFIT
@@ -81,7 +85,9 @@ def list_sites(swift: Swift, collision: Collision) -> bool:
 
 @inline
 def _corner(collider: Collider, index: int) -> Vec3:
-    """Of a box, or an end of a capsule's axis, or a sphere's centre."""
+    """Of a box or a polygon, or an end of a capsule's axis, or a sphere's centre."""
+    if collider.kind == ShapeKind.HULL:
+        return collider.vertices[index]
     x, y, z = (index >> 2) * 2.0 - 1.0, (index >> 1 & 1) * 2.0 - 1.0, (index & 1) * 2.0 - 1.0
     return collider.half * Vec3(x, y, z)
 
@@ -90,6 +96,13 @@ def _corner(collider: Collider, index: int) -> Vec3:
 def _frame_in_segment(world: World, collider: Collider) -> Frame:
     body = world.bodies[collider.body]
     return world.trees[body.tree].links[body.link].mount @ collider.frame
+
+
+@inline
+def _turned(collider: Collider, frame: Frame, vector: Vec3) -> Vec3:
+    """Rounding must not lift an outline off its plane."""
+    turned = rotate(frame.orientation, vector)
+    return turned * XY if collider.flat else turned
 
 
 @kernel
@@ -102,7 +115,7 @@ def shape_cores(solo: Solo) -> None:
         core.radius, core.half, core.reach = collider.radius, collider.half.z, collider.reach
         if core.segment != 0:
             frame = _frame_in_segment(world, collider)
-            core.own_centre, core.own_axis = frame.position, rotate(frame.orientation, Z)
+            core.own_centre, core.own_axis = frame.position, _turned(collider, frame, Z)
             core.last = swift.tree.segments[core.segment].last - 1
             swift.girth = min(swift.girth, collider.girth)
             swift.lever = max(swift.lever, norm(frame.position) + norm(collider.half))
@@ -111,8 +124,8 @@ def shape_cores(solo: Solo) -> None:
         if site.on_plane:
             collider = world.colliders[site.second]
             frame = _frame_in_segment(world, collider)
-            site.own_point = frame.position + rotate(
-                frame.orientation, _corner(collider, site.corner)
+            site.own_point = frame.position + _turned(
+                collider, frame, _corner(collider, site.corner)
             )
         else:
             swift.cores[site.first].paired = swift.cores[site.second].paired = True
@@ -124,4 +137,7 @@ def place_fixed_cores(solo: Solo) -> None:
     for row in range(1, len(cores)):
         if cores[row].segment == 0:
             frame = world.bodies[world.colliders[row].body].pose @ world.colliders[row].frame
-            cores[row].centre, cores[row].axis = frame.position, rotate(frame.orientation, Z)
+            cores[row].centre, cores[row].axis = (
+                frame.position,
+                _turned(world.colliders[row], frame, Z),
+            )

@@ -7,7 +7,7 @@ a slot only once it bears a load or would close, and each lane fills its slots f
 
 import math
 
-from linkwork.kernels.algebra.vectors import IDENTITY, ZERO, Vec3, X, Z, dot, norm
+from linkwork.kernels.algebra.vectors import IDENTITY, ZERO, Vec3, X, Y, Z, dot, norm
 from linkwork.kernels.collision.simple import nearest_on_segments
 from linkwork.kernels.contacts.cones import onto_cone
 from linkwork.kernels.contacts.points import CLOSED, ESCAPE, TOUCHING, axes_about
@@ -50,9 +50,9 @@ def _measure_on_plane(swift: Swift, site: Site) -> None:
 def _measure_rounds(swift: Swift, site: Site) -> None:
     one, other = swift.cores[site.first], swift.cores[site.second]
     a, b = nearest_on_segments(one.centre, one.axis, one.half, other.centre, other.axis, other.half)
-    apart = norm(b - a)
+    apart, otherwise = norm(b - a), Y if swift.flat else Z
     site.a, site.b, site.gap = a, b, apart - one.radius - other.radius
-    site.normal = select(apart > COINCIDENT * site.size, (b - a) * (1.0 / apart), Z)
+    site.normal = select(apart > COINCIDENT * site.size, (b - a) * (1.0 / apart), otherwise)
 
 
 @kernel

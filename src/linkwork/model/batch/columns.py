@@ -27,6 +27,8 @@ class Part(NamedTuple):
 
 
 def _quaternions(arm: Articulation) -> list[int]:
+    if arm._world._space.flat:
+        return []
     memory = arm._memory()
     balls = memory.segments[memory.segments["turning"] == Turning.BALL]
     slots: list[int] = memory.dofs["slot"][balls["middle"]].tolist()
@@ -52,8 +54,9 @@ class Columns:
             linked |= {link.name for link in arm.links}
         for name, body in world.bodies.items():
             if body.kind == "dynamic" and name not in linked:
-                self.quaternions.append(self.widths["q"] + 3)
-                self._add(name, False, 7, 6, 0)
+                flat = world._space.flat
+                self.quaternions += [] if flat else [self.widths["q"] + 3]
+                self._add(name, False, *((3, 3) if flat else (7, 6)), 0)
         self.driven = any(map(is_driven, world.articulations.values()))
         self.control_limits = frozen(np.concatenate(limits))
 

@@ -37,37 +37,42 @@ class FreeBody:
     def __init__(self, body: Body) -> None:
         self._body, self._names = body, (f"{body.name}.effort_force", f"{body.name}.effort_torque")
 
+    def _split(self, value: Array) -> tuple[Array, Any]:
+        """Its linear part, and its angular one."""
+        return (value[:2], value[2]) if self._body._world._space.flat else (value[:3], value[3:])
+
     @property
     def q(self) -> Array:
-        return np.concatenate((self._body.position, self._body.orientation))
+        return np.hstack((self._body.position, self._body.orientation))
 
     @q.setter
     def q(self, value: Array) -> None:
-        qd, self._body.pose = self.qd, Pose(value[:3], value[3:])
+        qd, self._body.pose = self.qd, Pose(*self._split(value))
         self.qd = qd
 
     @property
     def qd(self) -> Array:
-        return np.concatenate((self._body.velocity, self._body.angular_velocity))
+        return np.hstack((self._body.velocity, self._body.angular_velocity))
 
     @qd.setter
     def qd(self, value: Array) -> None:
-        self._body.angular_velocity, self._body.velocity = value[3:], value[:3]
+        self._body.angular_velocity, self._body.velocity = self._split(value)[::-1]
 
     @property
     def effort(self) -> Array:
         loads: Any = self._body._world.forces
-        return np.concatenate([loads[n].vector if n in loads else np.zeros(3) for n in self._names])
+        parts = zip(self._names, self._split(np.zeros_like(self.qd)), strict=True)
+        return np.hstack([loads[name].vector if name in loads else zero for name, zero in parts])
 
     @effort.setter
     def effort(self, value: Array) -> None:
-        body, world = self._body, self._body._world
+        body, world, (force, torque) = self._body, self._body._world, self._split(value)
         if self._names[0] not in world.forces and value.any():
-            world.add_force(Force(body, value[:3], at=body.position, name=self._names[0]))
-            world.add_force(Torque(body, value[3:], name=self._names[1]))
+            world.add_force(Force(body, force, at=body.position, name=self._names[0]))
+            world.add_force(Torque(body, torque, name=self._names[1]))
         elif self._names[0] in world.forces:
             loads: Any = world.forces
-            loads[self._names[0]].vector, loads[self._names[1]].vector = value[:3], value[3:]
+            loads[self._names[0]].vector, loads[self._names[1]].vector = force, torque
 
 
 def _take_turns(waiting: list[tuple[World, int]], failed: Rows, request: list[Any]) -> None:

@@ -12,10 +12,12 @@ from linkwork.kernels.records.world import BodyKind, Direction, DriveKind, Joint
 from linkwork.model.bodies.body import Body
 from linkwork.model.bodies.shapes import Plane
 from linkwork.model.forces.springs import Elastic
+from linkwork.model.frames import frame_in
 from linkwork.model.joints.connection import Connection
 from linkwork.model.joints.joint import SIX, Joint
 from linkwork.model.joints.kinds import Generic
 from linkwork.model.joints.radial import Distance
+from linkwork.model.planar import lies_flat
 
 
 def require(holds: object, complaint: str) -> None:
@@ -82,6 +84,12 @@ def check_body(body: Body, record: Any) -> None:
     stated = body._stated
     if min(record.moments) < 0.0 and not stated.lenient:
         raise ModelError(f"{body} has a negative inertia")
+    if body._world._space.flat:
+        leaving = record.twist.linear[2] or any(record.twist.angular[:2])
+        if leaving or not (
+            lies_flat(frame_in(record.pose)) and lies_flat(frame_in(record.principal))
+        ):
+            raise ModelError(f"{body} is not in the plane of a world in 2 dimensions")
     if record.kind == BodyKind.STATIC and any((*record.twist.linear, *record.twist.angular)):
         raise ModelError(f"{body} is static, and moves")
     if record.kind == BodyKind.DYNAMIC and any(isinstance(s, Plane) for s in stated.shapes):
@@ -91,10 +99,13 @@ def check_body(body: Body, record: Any) -> None:
 def check_connection(connection: Connection, record: Any) -> None:
     """That its row is one of its kind."""
     axes = connection._world._engine.axes.records
+    space = connection._world._space
     if isinstance(connection, Joint):
-        fixed = (connection._FIXED, 1 << Direction.RADIAL)[: 1 + isinstance(connection, Distance)]
+        own = connection._fixed_in_2d() if space.flat else connection._FIXED
+        fixed = (own, 1 << Direction.RADIAL)[: 1 + isinstance(connection, Distance)]
         fits = record.radial == connection._RADIAL and not (record.rates_only or record.facing)
         fits &= record.fixed in fixed or (isinstance(connection, Generic) and record.fixed <= SIX)
+        fits &= bool(record.radial) or record.fixed & space.lacks == space.lacks
         fits &= record.reduced == (connection._reduced and record.state == JointState.ACTIVE)
         fits &= (connection._reduced or not record.kinematic) and not record.signal
         fits &= not any(
@@ -107,7 +118,7 @@ def check_connection(connection: Connection, record: Any) -> None:
         if isinstance(connection, Elastic):
             directions = tuple(index for index, row in enumerate(record.axes) if row)
             length = Direction.RADIAL in connection._DIRECTIONS
-            fits &= directions == connection._DIRECTIONS and not (
+            fits &= directions == connection._own(connection._DIRECTIONS) and not (
                 record.rates_only or record.facing
             )
             fits &= record.radial == (Radial.LENGTH if length else Radial.NONE)
