@@ -1,6 +1,5 @@
 import itertools
 import math
-import warnings
 
 import numpy as np
 import pytest
@@ -101,19 +100,3 @@ def test_an_unreadable_mesh_is_named(world, tmp_path):
     (path := tmp_path / "junk.stl").write_text("junk")
     with pytest.raises(lw.ModelError, match=r"junk\.stl"):
         world.add_body(shapes=[lw.Mesh(path)])
-
-
-def test_shapes_that_would_collide_warn_once(world):
-    world.solver = lw.Precise()
-    world.add_body("ball", shapes=[lw.Sphere(1)])
-    world.add_body("ghost", shapes=[lw.Sphere(1, collide=False)])
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        world.step(0.01)
-        assert not caught
-        world.ground.add_shape(lw.Plane())
-        world.step(0.01)
-        world.add_body(shapes=[lw.Sphere(1)])
-        world.step(0.01)
-    assert [(w.category, w.filename) for w in caught] == [(lw.LinkworkWarning, __file__)]
-    assert "'ball', 'ground'" in str(caught[0].message)

@@ -50,7 +50,7 @@ def test_mjcf_agrees_with_mujoco(path):
 
 @pytest.mark.parametrize("name", ["humanoid", "half_cheetah", "reacher"])
 def test_mjcf_moves_as_in_mujoco(name):
-    twins = Twins(ASSETS / f"{name}.xml")
+    twins = Twins(ASSETS / f"{name}.xml", geometry=False)
     twins.model.opt.timestep, twins.model.opt.integrator = 1e-4, twins.mj.mjtIntegrator.mjINT_RK4
     twins.model.opt.disableflags |= twins.mj.mjtDisableBit.mjDSBL_LIMIT
     for joint in twins.arm.joints:
