@@ -223,6 +223,7 @@ def test_a_file_has_names_measures_and_laws(tmp_path, solver):
         ("revolute", "spherical", r":11.*only in 3D"),
         ("component: x", "component: z", r":13.*only in 3D"),
         ("x: [top", "z: [top", r":5.*only in 3D"),
+        ("dimensions: 2", "", r"needs `dimensions: 2`"),
         ("dimensions: 2", "dimensions: 4", r":2.*2 or 3"),
     ],
 )

@@ -277,7 +277,8 @@ class Numbers(Validator):
             lifted: tuple[float, ...] = self.in_2d(value, names)
             return lifted
         if not isinstance(value, list) or len(value) != self.count:
-            raise _refusal(self.wanted, value)
+            flat = self.in_2d is _PAIR and isinstance(value, list) and len(value) == 2
+            raise _refusal(self.wanted, value, "A 2D model needs `dimensions: 2`." * flat)
         return tuple(_validate(NumberList, value, names))
 
 
