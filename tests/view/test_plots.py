@@ -74,7 +74,7 @@ def test_every_channel_has_a_unit():
         (["rope.radial.position", "rope.tension"], "m"),
         (["cone.radial.limit_force", "cone.az.position"], "N m"),
         (["which.radial.position"], "m or rad"),
-        (["law.value", "law.torque_x"], "N m"),
+        (["law.value", "law.torque_z"], "N m"),
         (["rod.omegadot_body_y"], "rad/s²"),
         (["my own column"], ""),
     ],
