@@ -111,7 +111,7 @@ def _compare(run: Observer, reference: Reference, x: Array, y: Array) -> tuple[s
     inside = np.abs(x - np.clip(x, low, high)) <= ROUNDING * (high - low)
     if not inside.any():
         raise ModelError(f"the run covers only {across} = {low:g} to {high:g}, and misses it.")
-    left_out = f" (the run misses {counted((~inside).sum(), 'point')})" * (not inside.all())
+    left_out = f" (the run misses {counted(int((~inside).sum()), 'point')})" * (not inside.all())
     x, y = np.clip(x[inside], low, high), y[inside]
     worst = (-1.0, 0.0, 0.0, 0.0)  # the miss, where it is, and the two values there
     for stroke in _strokes(along):

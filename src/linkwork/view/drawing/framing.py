@@ -83,7 +83,7 @@ def loads(moments: Sequence[Moment], size: float) -> tuple[float, float]:
 
     def peak(vectors: list[Array]) -> float:
         peaks = [np.nan_to_num(np.linalg.norm(each, axis=1)).max(initial=0.0) for each in vectors]
-        return float(np.percentile([each for each in peaks if each] or [0.0], 90)) / 2
+        return float(np.percentile([float(each) for each in peaks if each] or [0.0], 90)) / 2
 
     force = peak([np.vstack((each.reactions[:, :3], each.contacts[:, 3:])) for each in moments])
     torque = peak([each.reactions[:, 3:] for each in moments])
