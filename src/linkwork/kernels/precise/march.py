@@ -27,9 +27,9 @@ from linkwork.kernels.precise.together import (
     try_stride,
 )
 from linkwork.kernels.precise.touching import approach, is_too_bold, keep_contacts
+from linkwork.kernels.realtime.recording import count_towards_row
 from linkwork.kernels.records.island import Failure
 from linkwork.kernels.records.march import March
-from linkwork.kernels.records.readings import Source
 
 ROUNDING = 1e-9  # of a stride
 SHORTEST = 1e-13  # of the time: error control gives up below this
@@ -51,7 +51,7 @@ def _begin_step(march: March) -> None:
 
 @kernel
 def _end_step(march: March) -> None:
-    machine, recorder = march.machine, march.machine.recorder
+    machine = march.machine
     march.begun, machine.steps, machine.substeps = False, machine.steps - 1, march.strides
     if march.dt == 0.0:
         return
@@ -59,14 +59,7 @@ def _end_step(march: March) -> None:
     machine.world.revision += 1
     for body in machine.world.bodies:
         body.applied = Wrench(ZERO, ZERO)
-    if recorder.every > 0:
-        recorder.countdown -= 1
-        if recorder.countdown <= 0:
-            recorder.countdown = recorder.every
-            recorder.due = march.news  # a broken joint has to leave its island first
-            if not recorder.due:
-                machine.source = Source.ROW
-                run(machine.read, machine)
+    count_towards_row(machine, march.news)
 
 
 @inline

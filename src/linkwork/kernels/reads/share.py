@@ -6,12 +6,12 @@ that gives the least sum of squares of all reactions, by conjugate gradients amo
 
 from linkwork.kernels.algebra.vectors import ZERO, dot
 from linkwork.kernels.islands.matrix import factor_geometry, keep_self_stress, push_impulses
+from linkwork.kernels.islands.resolve import REGULARISATION
 from linkwork.kernels.jit.declare import kernel
 from linkwork.kernels.joints.blocks import measure_rates
 from linkwork.kernels.joints.tasks import tell_trees
 from linkwork.kernels.records.island import Island, TreeTask
 
-REGULARISATION = 1e-10
 ITERATIONS = 50
 PURE = 0.99  # what shrinks more in a pass is no self-stress, but a load near a singular pose
 SETTLED = 1e-22  # of the squares of the slopes

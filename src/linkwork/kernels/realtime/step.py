@@ -2,10 +2,10 @@
 
 from linkwork.kernels.algebra.rotations import Frame, displaced, renormalised
 from linkwork.kernels.jit.declare import inline, kernel, part, run
+from linkwork.kernels.realtime.recording import count_towards_row
 from linkwork.kernels.realtime.store import store
 from linkwork.kernels.records.island import Failure, Island, Role
 from linkwork.kernels.records.machine import Machine
-from linkwork.kernels.records.readings import Source
 from linkwork.kernels.records.world import World
 
 WORK = 50_000  # substeps times nodes, after which Python gets its turn
@@ -95,17 +95,10 @@ def _commit(machine: Machine) -> None:
 @inline
 def finish_step(machine: Machine) -> None:
     """Once every island has advanced."""
-    recorder = machine.recorder
     _commit(machine)
     machine.steps -= 1
-    if recorder.every > 0 and machine.dt > 0.0:
-        recorder.countdown -= 1
-        if recorder.countdown <= 0:
-            recorder.countdown = recorder.every
-            recorder.due = machine.attention  # a broken joint has to leave its island first
-            if not recorder.due:
-                machine.source = Source.ROW
-                run(machine.read, machine)
+    if machine.dt > 0.0:
+        count_towards_row(machine, machine.attention)
 
 
 @kernel
